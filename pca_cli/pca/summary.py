@@ -1,0 +1,106 @@
+"""All that PCA needs of any number of rows, in a form that two sets of rows can merge."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pca_cli.jacobi.arrays import Mask, Matrix, Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """The count, the mean and the co-moments X̃ᵀX̃ of some rows.
+
+    When `factored`, `matrix` is not the co-moments but an F with FᵀF = X̃ᵀX̃: the centred rows themselves while
+    they are few, and their triangular factor R once they outnumber the columns.
+    """
+
+    count: int
+    weight: float
+    origin: Vector  # a row of the data. The mean is kept relative to it, so a large offset costs no digits
+    offset: Vector
+    varies: Mask  # tells a constant column from one whose squares underflow
+    matrix: Matrix
+    factored: bool
+
+    @property
+    def mean(self) -> Vector:
+        return self.origin + self.offset
+
+    @property
+    def squares(self) -> Vector:
+        """The diagonal of the co-moments."""
+        return np.einsum("ij,ij->j", self.matrix, self.matrix) if self.factored else np.diag(self.matrix)
+
+    def merge(self, other: "Summary") -> "Summary":
+        """The summary of both sets of rows. Chan, Golub & LeVeque, 1979."""
+        if self.factored != other.factored:
+            return self.multiplied().merge(other.multiplied())
+        weight = self.weight + other.weight
+        shift = (other.origin - self.origin) + (other.offset - self.offset)
+        between = np.sqrt(self.weight * other.weight / weight) * shift
+        if self.factored:
+            matrix = _compress(np.vstack([self.matrix, other.matrix, between]))
+        else:
+            matrix = np.outer(between, between)
+            matrix += self.matrix
+            matrix += other.matrix
+        return Summary(
+            count=self.count + other.count,
+            weight=weight,
+            origin=self.origin,
+            offset=self.offset + other.weight / weight * shift,
+            varies=self.varies | other.varies | (shift != 0),
+            matrix=matrix,
+            factored=self.factored,
+        )
+
+    def multiplied(self) -> "Summary":
+        return replace(self, matrix=self.matrix.T @ self.matrix, factored=False) if self.factored else self
+
+    def uncentred(self) -> "Summary":
+        """The same rows measured from zero: XᵀX = X̃ᵀX̃ + n·x̄x̄ᵀ."""
+        row, zero = np.sqrt(self.weight) * self.mean, np.zeros_like(self.origin)
+        if not self.factored:
+            matrix = self.matrix + np.outer(row, row)
+        else:
+            matrix = _compress(np.vstack([self.matrix, row]))
+        return replace(self, origin=zero, offset=zero, varies=self.varies | (row != 0), matrix=matrix)
+
+
+def summarize(
+    parts: list[Matrix], weights: Vector | None = None, *, factored: bool = False, compress: bool = True
+) -> Summary:
+    """Summarise the rows of `parts`, which are finite and not all empty. Weights are positive frequencies.
+
+    With `compress` off, a factored summary keeps its centred rows however many they are.
+    """
+    origin = next(part[0] for part in parts if len(part)).astype(np.float64)
+    x = np.empty((sum(map(len, parts)), len(origin)))
+    start = 0
+    for part in parts:
+        np.subtract(part, origin, out=x[start : start + len(part)])
+        start += len(part)
+    w = np.ones(len(x)) if weights is None else weights
+    offset = w @ x / w.sum()
+    varies = offset != 0
+    varies[~varies] = x[:, ~varies].any(axis=0)
+    x -= offset
+    if weights is not None:
+        x *= np.sqrt(weights)[:, None]
+    matrix = x.T @ x if not factored else _compress(x) if compress else x
+    return Summary(len(x), float(w.sum()), origin, offset, varies, matrix, factored)
+
+
+def _compress(factor: Matrix) -> Matrix:
+    """R of a tall factor, by Householder QR: it has the same column inner products."""
+    n, p = factor.shape
+    if n <= p:
+        return factor
+    # LAPACK is several times faster on slabs that fit the cache than on one tall matrix.
+    slab = max(8 * p, 2**15 // p)
+    if n >= 2 * slab:
+        whole = n - n % slab
+        tops = np.linalg.qr(factor[:whole].reshape(-1, slab, p), mode="r")
+        return _compress(np.vstack([tops.reshape(-1, p), factor[whole:]]))
+    return np.linalg.qr(factor, mode="r")
