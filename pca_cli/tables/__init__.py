@@ -1,0 +1,1 @@
+"""Files to batches of numbers, and back. The only importer of polars."""

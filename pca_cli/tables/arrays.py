@@ -1,0 +1,103 @@
+"""Arrays as sources: in memory, or in a .npy file that is read a piece at a time."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from pca_cli.errors import DataError
+from pca_cli.tables.source import Grid, Parsed, Positions, Source
+from pca_cli.tables.streams import Stream
+
+CELLS_IN_PIECE = 2**19
+Piece = tuple[range, np.ndarray]
+
+
+def spans(rows: int, width: int) -> Iterator[range]:
+    step = max(CELLS_IN_PIECE // max(width, 1), 1)
+    return (range(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+class ArraySource(Source):
+    """Numbers, after an optional column of row names."""
+
+    def __init__(
+        self, values: np.ndarray, name: str, header: Sequence[str] | None = None, row_names: pl.Series | None = None
+    ) -> None:
+        if values.ndim != 2 or values.dtype.kind not in "fiub" or not values.shape[1]:
+            raise DataError(
+                f"{name} has shape {values.shape} and type {values.dtype}.\n"
+                "A table is a 2-D array of real numbers, with a row for each sample."
+            )
+        self.name, self.header, self.single = name, header, values.dtype == np.float32
+        self._values, self._row_names, self._first = values, row_names, int(row_names is not None)
+        self._rows, self.width, self._done = len(values), self._first + values.shape[1], 0
+
+    def _read(self, rows: range) -> np.ndarray:
+        return self._values[rows.start : rows.stop]
+
+    def pieces(self) -> Iterator[Piece]:
+        for rows in spans(self._rows, self.width):
+            self._done = rows.stop
+            yield rows, self._read(rows)
+
+    def sample(self) -> tuple[Grid, bool]:
+        rows = range(min(self.sample_rows(), self._rows))
+        return self.grid((rows, self._read(rows))), len(rows) == self._rows
+
+    def grid(self, piece: Piece) -> Grid:
+        rows, values = piece
+        padded = np.hstack([np.zeros((len(rows), self._first)), values]).astype(np.float64)
+        cells = pl.Series(padded.ravel()).cast(pl.String)
+        if self._row_names is not None and rows:
+            cells.scatter(np.arange(len(rows)) * self.width, self._row_names[rows.start : rows.stop])
+        return Grid(cells, self.width, range(rows.start + 1, rows.stop + 1))
+
+    def typed(self, piece: Piece, numeric: Positions, text: Positions) -> Parsed | None:
+        rows, values = piece
+        values = values.astype(values.dtype.newbyteorder("="), copy=False)
+        if len(numeric) and numeric.min() < self._first:
+            return None
+        frame = pl.DataFrame({str(j): self._column(j, rows, values) for j in text.tolist()})
+        if not np.array_equal(numeric - self._first, np.arange(values.shape[1])):
+            values = values[:, numeric - self._first]
+        values = values if self.single else values.astype(np.float64, copy=False)
+        return Parsed(values, frame, range(rows.start + 1, rows.stop + 1))
+
+    def _column(self, j: int, rows: range, values: np.ndarray) -> pl.Series:
+        if self._row_names is not None and j == 0:
+            return self._row_names[rows.start : rows.stop]
+        return pl.Series(values[:, j - self._first])
+
+    def facts(self) -> dict[str, str]:
+        return {"format": f"array of {self._values.dtype}"}
+
+    def progress(self) -> float | None:
+        return self._done / max(self._rows, 1)
+
+
+class NpyFile(ArraySource):
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        try:
+            with stream.seekable() as file:
+                old = np.lib.format.read_magic(file) == (1, 0)
+                read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+                self._shape, by_column, self._dtype = read_header(file)
+                self._offset, self._order = file.tell(), "F" if by_column else "C"
+            if self._dtype.hasobject:
+                raise ValueError("it holds Python objects")
+            super().__init__(self._map(), stream.name)
+        except (ValueError, EOFError) as error:
+            if isinstance(error, DataError):
+                raise
+            raise DataError(f"{stream.name} is not a whole .npy array of numbers: {error}.\nSave it again.") from None
+        self._values = np.empty((0, 0), self._dtype)
+
+    def _map(self) -> np.ndarray:
+        with self._stream.seekable() as file:
+            return np.memmap(file, self._dtype, "r", self._offset, self._shape, self._order)  # type: ignore[call-overload,no-any-return]
+
+    def _read(self, rows: range) -> np.ndarray:
+        # Mapped anew for each piece, since pages that stay mapped count as the process's memory.
+        return np.asarray(self._map()[rows.start : rows.stop])

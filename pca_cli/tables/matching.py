@@ -1,0 +1,46 @@
+"""Finding known columns in another table: a model's in new data, or the first file's in the next."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pca_cli.errors import DataError, counted, listed
+from pca_cli.tables.selection import Names
+from pca_cli.tables.source import Positions, Source, unique_names
+
+
+@dataclass(frozen=True)
+class Wanted:
+    columns: Sequence[str]
+    among: Sequence[str]  # all the columns of the table that they came from
+    named: bool  # whether that table had a header
+    owner: str  # who wants them, for messages
+
+
+def match(wanted: Wanted, source: Source) -> Positions:
+    """Where each wanted column is: by name, or where either side has no names, by position and equal width."""
+    names = unique_names(source.header, source.width)
+    if names == tuple(wanted.columns):
+        return np.arange(len(names))
+    if source.header is not None:
+        chooser = Names(names)
+        found = [chooser.named(name) for name in wanted.columns]
+        lacking = [name for name, places in zip(wanted.columns, found, strict=True) if len(places) != 1]
+        if not lacking and len({places[0] for places in found}) == len(found):
+            return np.array([places[0] for places in found])
+        if wanted.named:
+            lacking = lacking or list(wanted.columns)
+            nearest = difflib.get_close_matches(lacking[0], set(names) - set(wanted.columns), 1)
+            hint = f'If "{nearest[0]}" is meant, rename it.' if nearest else f"It has {listed(names)}."
+            raise DataError(f"{source.name} lacks {listed(lacking)}, which {wanted.owner} has.\n{hint}")
+    if source.width == len(wanted.among):
+        place = {name: j for j, name in enumerate(wanted.among)}
+        return np.array([place[name] for name in wanted.columns])
+    if source.width == len(wanted.columns):
+        return np.arange(source.width)
+    raise DataError(
+        f"{source.name} has {counted(source.width, 'column')}, and {wanted.owner} has {len(wanted.among)}. "
+        "Without a header on both sides, columns are matched by position.\nGive both the same columns, or a header."
+    )

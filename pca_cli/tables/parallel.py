@@ -1,0 +1,45 @@
+"""Work on a stream's items in several threads, and get the results in order."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, Queue
+from typing import TypeVar
+
+A, B = TypeVar("A"), TypeVar("B")
+
+# Each worker holds a few blocks, so the cap is what keeps memory flat on a large machine.
+WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
+
+
+def ordered_map(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
+    """Like Executor.map, but it reads only a little ahead, and yields while the next item is still awaited."""
+    results: Queue[Future[B] | None] = Queue(WORKERS)
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(WORKERS)
+
+    def feed() -> None:
+        try:
+            for item in items:
+                results.put(pool.submit(function, item))
+                if stop.is_set():
+                    return
+            results.put(None)
+        except BaseException as error:
+            failure: Future[B] = Future()
+            failure.set_exception(error)
+            results.put(failure)
+
+    # A daemon, because it may be waiting on a pipe when the run ends.
+    threading.Thread(target=feed, daemon=True).start()
+    try:
+        while (result := results.get()) is not None:
+            yield result.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+        with suppress(Empty):
+            while True:
+                results.get_nowait()

@@ -1,0 +1,62 @@
+"""One piece of a source as numbers and text, by the fast way where the piece allows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pca_cli.tables.layout import Layout
+from pca_cli.tables.numbers import MISSING, WORD, Floats, Kinds, Vocabulary
+from pca_cli.tables.source import Grid, Positions, Source
+from pca_cli.tables.spec import Mark
+
+
+@dataclass(frozen=True)
+class Cells:
+    piece: Any  # kept only where a cell was not understood
+    decimal: Mark | None
+    lines: Sequence[int]
+    values: Floats  # Layout.numeric
+    kinds: Kinds | None  # of those; None where all are numbers
+    sums: Floats
+    text: pl.DataFrame  # Layout.text
+    watched: tuple[Floats, Kinds]  # Layout.watched
+
+
+def parse(source: Source, piece: Any, layout: Layout, places: Positions, words: Vocabulary) -> Cells:
+    """`places` gives each of the table's columns its position in this source."""
+    numeric, text, mark = places[layout.numeric], places[layout.text], source.decimal
+    kinds = None
+    if parsed := source.typed(piece, numeric, text):
+        values, frame, lines = parsed.values, parsed.text, parsed.lines
+        sums = _sums(values)
+        if words.sentinels or not np.isfinite(sums).all():
+            values = values.copy(order="K")
+            kinds = words.blank(values) * np.int8(MISSING)
+    else:
+        grid = source.grid(piece)
+        (values, kinds), frame, lines = read_columns(grid, numeric, mark, words), grid.frame(text), grid.lines
+    if kinds is not None:
+        kinds = kinds if kinds.any() else None
+        sums = _sums(values if kinds is None else np.where(kinds, 0, values))
+    watched = np.empty((len(lines), 0)), np.empty((len(lines), 0), np.int8)
+    if len(layout.watched):
+        cells = pl.concat([frame[str(j)].cast(pl.String) for j in places[layout.watched]])
+        found, found_kinds = words.read(cells, mark)
+        shape = len(layout.watched), len(lines)
+        watched = found.reshape(shape).T, found_kinds.reshape(shape).T
+    puzzling = kinds is not None and kinds.max() >= WORD
+    return Cells(piece if puzzling else None, mark, lines, values, kinds, sums, frame, watched)
+
+
+def read_columns(grid: Grid, columns: Positions, mark: Mark | None, words: Vocabulary) -> tuple[Floats, Kinds]:
+    values, kinds = words.read(grid.columns(columns), mark)
+    shape = len(grid.lines), len(columns)
+    return values.reshape(shape), kinds.reshape(shape)
+
+
+def _sums(values: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return (np.ones(len(values), values.dtype) @ values).astype(np.float64)

@@ -1,0 +1,88 @@
+"""Lists of columns or rows as users type them: names, globs, positions and ranges."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from pca_cli.errors import DataError, UsageError, listed
+
+_POSITIONS = re.compile(r"([0-9]{1,18}) *(?:- *([0-9]{1,18}))?")
+
+
+def fold(name: str) -> str:
+    return name.strip().lower()
+
+
+class Names:
+    """Named things to choose among. The names may be sparse, and the count unknown, as for the rows of a stream."""
+
+    def __init__(self, names: Sequence[str] | Mapping[int, str], noun: str = "column", count: int | None = None):
+        self._names = names if isinstance(names, Mapping) else dict(enumerate(names))
+        self._count, self._noun = count if isinstance(names, Mapping) else len(names), noun
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        exact, folded = defaultdict(list), defaultdict(list)
+        for position, name in self._names.items():
+            exact[name].append(position)
+            folded[fold(name)].append(position)
+        return exact, folded
+
+    def named(self, name: str) -> list[int]:
+        exact, folded = self._index
+        return exact.get(name) or folded.get(fold(name), [])
+
+    def items(self, lists: Sequence[str]) -> Iterator[str]:
+        """Split at commas, but not those within a name."""
+        for text in lists:
+            parts = text.split(",")
+            while parts:
+                size = next((n for n in range(min(len(parts), 8), 1, -1) if self.named(",".join(parts[:n]))), 1)
+                if (item := ",".join(parts[:size])).strip():
+                    yield item
+                parts = parts[size:]
+
+    def select(self, lists: Sequence[str], option: str) -> list[int]:
+        return list(dict.fromkeys(j for item in self.items(lists) for j in self.find(item, option)))
+
+    def find(self, item: str, option: str) -> Sequence[int]:
+        if found := self.named(item):
+            return found
+        item = item.strip()
+        if match := _POSITIONS.fullmatch(item):
+            return self._by_position(match[1], match[2], option)
+        for colon in re.finditer(":", item):
+            first, last = self.named(item[: colon.start()]), self.named(item[colon.end() :])
+            if first and last:
+                return range(min(first[0], last[0]), max(first[-1], last[-1]) + 1)
+        if re.search(r"[*?\[]", item):
+            for key in (str, fold):
+                if found := [j for j, name in self._names.items() if fnmatchcase(key(name), key(item))]:
+                    return found
+        known = {fold(name): name for name in self._names.values()}
+        missed = next((end for end in item.split(":") if not self.named(end)), item)
+        nearest = difflib.get_close_matches(fold(missed), known, 1, 0.5)
+        hint = f'Did you mean "{known[nearest[0]]}"?' if nearest else f"There are {listed(list(known.values()))}."
+        raise DataError(f'{option}: no {self._noun} matches "{item}".\n{hint if known else "Give positions."}')
+
+    def _by_position(self, first: str, last: str | None, option: str) -> range:
+        if last and self.named(first) and self.named(last):
+            raise UsageError(
+                f"{option} {first}-{last} could be positions or names, since both ends name {self._noun}s.\n"
+                f"For the names, write {first}:{last}."
+            )
+        low, high = sorted((int(first), int(last or first)))
+        if low < 1 or (self._count is not None and high > self._count):
+            extent = "start at 1" if self._count is None else f"run from 1 to {self._count}"
+            raise DataError(f"{option}: there is no {self._noun} {low if low < 1 else high}.\nPositions {extent}.")
+        return range(low - 1, high)
+
+
+def select_one(item: str, names: Sequence[str], option: str, noun: str = "column") -> int:
+    found = Names(names, noun).find(item, option)
+    if len(found) > 1:
+        raise UsageError(f'{option} takes one {noun}, and "{item}" matches {listed([names[j] for j in found])}.')
+    return found[0]

@@ -1,0 +1,292 @@
+"""Sources as one table of batches that can be replayed.
+
+The roles start as a guess from the first rows. The first whole pass tallies every cell and, if the guess was
+wrong, raises LayoutChanged. So no result depends on how far down a file something first appears.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from pca_cli.errors import DataError, listed
+from pca_cli.limits import MB
+from pca_cli.tables import faults
+from pca_cli.tables.arrays import ArraySource
+from pca_cli.tables.batch import Batch
+from pca_cli.tables.layout import IDENTIFIERS, Layout, Role, RoleRules
+from pca_cli.tables.matching import Wanted, match
+from pca_cli.tables.numbers import FOREIGN, MISSING, WORD, Kinds, Vocabulary, settle_mark
+from pca_cli.tables.parallel import ordered_map
+from pca_cli.tables.parsing import Cells, parse, read_columns
+from pca_cli.tables.rows import RowSet
+from pca_cli.tables.samples import SampleSheet
+from pca_cli.tables.selection import Names, select_one
+from pca_cli.tables.source import Grid, Positions, Source, unique_names
+from pca_cli.tables.spec import NONE, SelectSpec
+from pca_cli.tables.spill import Spill
+from pca_cli.tables.tally import Tally
+from pca_cli.tables.totals import TotalsWatch
+
+T = TypeVar("T")
+
+
+class LayoutChanged(Exception):
+    """The batches so far had the wrong columns. Start the pass again."""
+
+
+class Table:
+    def __init__(
+        self, sources: Sequence[Source], select: SelectSpec, words: Vocabulary, wanted: Wanted | None = None
+    ) -> None:
+        """With `wanted`, those columns are the features whatever they hold, and a pass never starts again."""
+        first = sources[0]
+        self.sources, self.select, self.words, self._wanted = sources, select, words, wanted
+        self.name = first.name if len(sources) == 1 else f"{first.name} and {len(sources) - 1} more"
+        self.names = unique_names(first.header, first.width)
+        self.tally = Tally(first.width)
+        self.rows = 0  # known after a pass
+        self.transposed_from: Table | None = None
+        self.on_progress: Callable[[int, float | None], None] = lambda rows, share: None
+        self.checks_totals = wanted is None and not select.exclude_rows == (NONE,)
+        self._places = [self._match(source) for source in sources]
+        self._spill: Spill | None = None
+        self._spill_budget: int | None = None
+        self._checked, self._excluded, self._sheet = False, None, None
+
+        grid, whole = first.sample()
+        self._sample_texts = grid.frame
+        own_label = not select.samples or bool(Names(self.names).named(select.label or ""))
+        chosen = select if own_label else replace(select, label=None)
+        self._rules = RoleRules(self.names, first.header, chosen, counters=not isinstance(first, ArraySource))
+        self.layout = self._guess(grid, whole and len(sources) == 1)
+        if select.exclude_rows not in ((), (NONE,)):
+            self._excluded = RowSet(select.exclude_rows, self._row_names())
+            self.layout = self._guess(grid, whole and len(sources) == 1)
+        if select.samples:
+            if self.layout.row_names is None:
+                raise DataError(f"--samples joins by row name, and {self.name} has none.\nAdd a column of names.")
+            self._sheet = SampleSheet(select.samples, grid.columns(np.array([self.layout.row_names])))
+        self.label = self._find_label(own_label)
+
+    # What the table holds
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.layout.features
+
+    @property
+    def carried(self) -> tuple[str, ...]:
+        names = [self.names[j] for j in self.layout.carried] + (self._sheet.names if self._sheet else [])
+        return unique_names(names, len(names))
+
+    @property
+    def row_names(self) -> int | None:
+        """The index among the carried columns of the one that names the rows."""
+        return None if self.layout.row_names is None else self.layout.carried.index(self.layout.row_names)
+
+    @property
+    def single(self) -> bool:
+        return all(source.single for source in self.sources)
+
+    def notes(self) -> list[str]:
+        notes = [note for source in self.sources for note in source.notes()]
+        if self._wanted is None:
+            notes += self.layout.notes(self.tally)
+            notes += faults.unit_notes(self._sample_texts(np.array(self.layout.having(Role.TEXT))), self.names)
+        return (self.transposed_from.notes() if self.transposed_from else []) + notes
+
+    # The first guess
+
+    def _match(self, source: Source) -> Positions:
+        first = self.sources[0]
+        places = match(Wanted(self.names, self.names, first.header is not None, first.name), source)
+        if source.width > first.width:
+            extra = [name for j, name in enumerate(unique_names(source.header, source.width)) if j not in places]
+            raise DataError(f"{source.name} has {listed(extra)}, which {first.name} lacks.\nGive all the same columns.")
+        return places
+
+    def _guess(self, grid: Grid, whole: bool) -> Layout:
+        source, columns = self.sources[0], np.arange(len(self.names))
+        rows = self._included(0, len(grid.lines))
+        values, kinds = read_columns(grid, columns, source.decimal or ".", self.words)
+        tally = Tally(len(columns))
+        tally.rows = len(rows)
+        tally.add(columns, values[rows], kinds[rows], rows)
+        if self._wanted is None:
+            layout = self._rules.layout(tally, whole)
+        else:
+            layout = self._layout_for(self._wanted, self._rules.layout(tally, whole))
+        for other, places in zip(self.sources, self._places, strict=True):
+            if other.decimal is None:
+                _settle(other, grid if other is source else other.sample()[0], places[layout.numeric])
+        return layout
+
+    def _layout_for(self, wanted: Wanted, guess: Layout) -> Layout:
+        order, header = match(wanted, self.sources[0]).tolist(), self.sources[0].header
+        roles = [Role.LEFT_OUT if role is Role.FEATURE else role for role in guess.roles]
+        for j in guess.having(Role.EMPTY):
+            # Only what trailing separators leave can be dropped before its end is seen.
+            roles[j] = Role.TEXT if header and header[j].strip() else Role.EMPTY
+        for j in order:
+            roles[j] = Role.FEATURE
+        return Layout(self.names, tuple(roles), tuple(order))
+
+    def _row_names(self) -> Iterator[pl.Series] | None:
+        if (column := self.layout.row_names) is None:
+            return None
+        return (
+            names
+            for source, places in zip(self.sources, self._places, strict=True)
+            for names in ordered_map(partial(_column_of, source, places[[column]]), source.pieces())
+        )
+
+    def _find_label(self, own: bool) -> str | None:
+        if self.select.label is None:
+            return None
+        names = self.names if own else self.carried
+        return names[select_one(self.select.label, names, "--label")]
+
+    def _included(self, start: int, count: int) -> Positions:
+        mask = self._excluded.mask(start, count) if self._excluded else None
+        return np.arange(count) if mask is None else np.flatnonzero(~mask)
+
+    # Passes
+
+    def keep(self) -> None:
+        """Keep the next pass's batches, so that later passes need not parse."""
+        self._spill_budget = (64 if len(self.names) <= 100 else 400) * MB
+
+    def settled(self, work: Callable[[], T]) -> T:
+        """Run work that makes passes, again from the start if a pass changes the layout."""
+        while True:
+            try:
+                return work()
+            except LayoutChanged:
+                continue
+
+    def batches(self) -> Iterator[Batch]:
+        if self._spill is not None:
+            for batch in self._spill:
+                self.on_progress(batch.start, batch.start / self.rows)
+                yield batch
+            return
+        spill = None if self._spill_budget is None else Spill(self._spill_budget)
+        for batch in self._scan():
+            if spill is not None:
+                spill.add(batch)
+            yield batch
+        self._spill = spill
+
+    def _scan(self) -> Iterator[Batch]:
+        layout, tally, start = self.layout, Tally(len(self.names)), 0
+        fault: DataError | None = None
+        watches, mark_settled_late = [], False
+        for number, (source, places) in enumerate(zip(self.sources, self._places, strict=True)):
+            read = partial(parse, source, layout=layout, places=places, words=self.words)
+            watches.append(TotalsWatch(self.row_names, by_name=bool(layout.having(*IDENTIFIERS))))
+            tally.next_file()
+            for cells in ordered_map(read, source.pieces()):
+                if cells.piece is not None and cells.decimal is None:
+                    # Until now every number read the same under either mark, so the rows before stand.
+                    if source.decimal is None and _settle(source, source.grid(cells.piece), places[layout.numeric]):
+                        mark_settled_late |= fault is not None
+                    cells = read(cells.piece) if source.decimal else cells
+                rows = self._included(start, len(cells.lines))
+                self._count(tally, cells, rows, start)
+                fault = fault or self._fault(source, places, cells, rows, start)
+                if fault and (self._wanted or self._checked):
+                    raise fault
+                # After a fault the pass only counts, since the column may yet turn out to be text.
+                if not fault and len(cells.lines) and len(layout.feature_order):
+                    batch = self._batch(source, cells, start)
+                    if self.checks_totals:
+                        watches[-1].add(batch, cells.sums[: len(layout.feature_order)])
+                    yield batch
+                start += len(cells.lines)
+                share = source.progress()
+                self.on_progress(start, None if share is None else (number + share) / len(self.sources))
+        self.rows, self.tally = start, tally
+        if self._excluded:
+            self._excluded.check(start)
+        if self._wanted is None and not self._checked:
+            self._review(tally, mark_settled_late, fault)
+            for watch in watches:
+                watch.finish()
+            self._checked = True
+
+    def _count(self, tally: Tally, cells: Cells, rows: Positions, start: int) -> None:
+        some = slice(None) if len(rows) == len(cells.lines) else rows
+        tally.rows += len(rows)
+        if cells.kinds is not None:
+            tally.add_kinds(self.layout.numeric, cells.kinds[some])
+        if len(self.layout.watched) and len(rows):
+            tally.add(self.layout.watched, cells.watched[0][some], cells.watched[1][some], start + rows)
+
+    def _review(self, tally: Tally, again: bool, fault: DataError | None) -> None:
+        if not self.rows:
+            raise DataError(f"{self.name} has a header but no data rows.\nPCA needs at least two rows of numbers.")
+        # A column that was read as numbers has already shown that it is no identifier.
+        tally.fractions[self.layout.numeric] = True
+        tally.counts_up &= 0 in self.layout.watched
+        layout = self._rules.layout(tally, whole=True)
+        if layout != self.layout or again:
+            self.layout = layout
+            raise LayoutChanged
+        if fault:
+            raise fault
+        self._rules.check(layout, self.name)
+
+    def _fault(self, source: Source, places: Positions, cells: Cells, rows: Positions, start: int) -> DataError | None:
+        """The first cell that stands where a number should, and is not one."""
+        layout = self.layout
+        if self._wanted and (cell := _first(cells.watched[1] != MISSING, layout.having(Role.EMPTY), layout.watched)):
+            place = f"{source.name}, {source.unit} {cells.lines[cell[0]]}"
+            return DataError(f"{place}: column {cell[1] + 1} has no name, and was empty until here.\nGive it a name.")
+        if cells.piece is None or cells.kinds is None or not len(found := np.argwhere(cells.kinds[rows] >= WORD)):
+            return None
+        row, column = int(rows[found[0, 0]]), int(layout.numeric[found[0, 1]])
+        text = source.grid(cells.piece).columns(places[[column]])[row].strip()
+        place = f'{source.name}, {source.unit} {cells.lines[row]}, column "{self.names[column]}"'
+        if cells.kinds[row, found[0, 1]] == FOREIGN:
+            return faults.wrong_mark(place, text, source.decimal)
+        headless = start + row == 0 and source.header is None
+        footer = start + row + 1 if row >= len(cells.lines) - 4 else None
+        return faults.not_a_number(place, text, None if self._wanted else self.names[column], footer, headless)
+
+    def _batch(self, source: Source, cells: Cells, start: int) -> Batch:
+        layout, values = self.layout, cells.values
+        p, weighted = len(layout.feature_order), bool(layout.having(Role.WEIGHTS))
+        kept = [column for j, column in zip(layout.text, cells.text, strict=True) if layout.roles[j] is not Role.EMPTY]
+        if self._sheet and self.row_names is not None:
+            kept += self._sheet.rows(kept[self.row_names])
+        return Batch(
+            start=start,
+            values=values[:, :p],
+            complete=cells.kinds is None or not cells.kinds[:, :p].any(),
+            supplementary=values[:, p : values.shape[1] - weighted],
+            weights=values[:, -1].astype(np.float64) if weighted else None,
+            excluded=self._excluded.mask(start, len(values)) if self._excluded else None,
+            carried=pl.DataFrame(kept if len(self.sources) == 1 else [column.cast(pl.String) for column in kept]),
+            source=f"{source.name}, {source.unit}",
+            lines=cells.lines,
+        )
+
+
+def _settle(source: Source, grid: Grid, columns: Positions) -> bool:
+    if len(columns):
+        source.decimal = settle_mark(grid.columns(columns), len(columns), source.separator)
+    return source.decimal is not None
+
+
+def _column_of(source: Source, position: Positions, piece: object) -> pl.Series:
+    return source.grid(piece).columns(position)
+
+
+def _first(mask: Kinds | np.ndarray, columns: list[int], among: Positions) -> tuple[int, int] | None:
+    """The row and column of the first true cell in `columns`, for a mask whose columns are `among`."""
+    found = np.argwhere(mask[:, np.searchsorted(among, columns)]) if columns else []
+    return (int(found[0][0]), columns[found[0][1]]) if len(found) else None

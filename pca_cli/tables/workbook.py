@@ -1,0 +1,82 @@
+"""A spreadsheet as delimited text, so that titles, headers and typed numbers follow the same rules."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import IO
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from pca_cli.errors import DataError, listed
+from pca_cli.limits import require_memory
+from pca_cli.tables.delimited import Delimited
+from pca_cli.tables.selection import select_one
+from pca_cli.tables.spec import ReadSpec
+from pca_cli.tables.streams import CHUNK, Stream
+
+
+@dataclass
+class _SheetText:
+    name: str
+    data: bytes
+    encoding: str | None = None
+    size: int | None = None
+    position: int = 0
+    live: bool = False
+
+    def text(self, encoding: str | None) -> Iterator[bytes]:
+        return (self.data[at : at + CHUNK] for at in range(0, len(self.data), CHUNK))
+
+    def last_pass(self) -> None:
+        pass
+
+
+class Workbook(Delimited):
+    unit = "row"
+
+    def __init__(self, stream: Stream, spec: ReadSpec, known: Collection[str]) -> None:
+        try:
+            with stream.seekable() as file:
+                _check_size(file, stream.name)
+                book = CalamineWorkbook.from_filelike(file)
+            self._sheets = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            if spec.sheet is None:
+                with_cells = (name for name in self._sheets if book.get_sheet_by_name(name).height)
+                self._sheet = next(with_cells, book.sheet_names[0])
+            else:
+                self._sheet = book.sheet_names[select_one(spec.sheet, book.sheet_names, "--sheet", "sheet")]
+                self._sheets = [self._sheet]
+            sheet = book.get_sheet_by_name(self._sheet)
+        except (CalamineError, zipfile.BadZipFile) as error:
+            raise DataError(f"{stream.name} is not a readable workbook: {error}.\nSave it as xlsx or CSV.") from None
+        text = io.StringIO()
+        rows = sheet.to_python(skip_empty_area=False)
+        left = sheet.start[1] if sheet.start else 0
+        csv.writer(text, lineterminator="\n").writerows(map(_shown, row[left:]) for row in rows)
+        super().__init__(_SheetText(stream.name, text.getvalue().encode()), replace(spec, sep=","), known)
+
+    def facts(self) -> dict[str, str]:
+        facts = super().facts()
+        return {"format": "workbook", "sheet": self._sheet, "header": facts["header"].replace("line", "row")}
+
+    def notes(self) -> list[str]:
+        others = [name for name in self._sheets if name != self._sheet]
+        choice = f'{self.name}: read sheet "{self._sheet}". For {listed(others)}, use --sheet.'
+        return [*super().notes(), *([choice] if others else [])]
+
+
+def _check_size(file: IO[bytes], name: str) -> None:
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            inflated = sum(entry.file_size for entry in archive.infolist())
+        require_memory(inflated / 4, f"Reading {name}", "Save the sheet as CSV, which is streamed.")
+    file.seek(0)
+
+
+def _shown(cell: object) -> object:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return int(cell)
+    return cell.isoformat(" ") if isinstance(cell, datetime) else cell

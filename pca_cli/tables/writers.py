@@ -1,0 +1,146 @@
+"""Rows out: carried cells beside new numbers, as CSV, TSV, gzip, Parquet or .npy by the file's extension."""
+
+import gzip
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pca_cli.errors import DataError, UsageError, counted, listed
+from pca_cli.tables.batch import Batch
+from pca_cli.tables.outputs import Output, blamed
+from pca_cli.tables.parallel import ordered_map
+from pca_cli.tables.selection import Names
+from pca_cli.tables.source import unique_names
+from pca_cli.tables.spec import NONE, WriteSpec
+from pca_cli.tables.table import Table
+
+FORMULA = r"(?s)^\s*(?:=|[-+@].*[(|!])"
+_UNWRITABLE = (".xlsx", ".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst", ".npz", ".svg", ".png", ".pdf", ".html")
+
+
+@dataclass(frozen=True)
+class Computed:
+    """The new cells of a batch. NaN is written as an empty cell."""
+
+    numbers: np.ndarray
+    words: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+
+class RowWriter:
+    def __init__(self, output: Output, spec: WriteSpec) -> None:
+        if output.suffix in _UNWRITABLE:
+            raise UsageError(f"Rows cannot be written as {output.suffix}.\nUse .csv, .tsv, .gz, .parquet or .npy.")
+        self._output, self._spec = output, spec
+        self._separator = "\t" if output.name.lower().removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+        self._defused: list[int] = []
+        self.notes: list[str] = []
+
+    def kept(self, table: Table) -> list[int]:
+        """The carried columns that --keep asks for."""
+        keep, carried = self._spec.keep, table.carried
+        if keep == (NONE,) and NONE not in carried:
+            return []
+        if not keep:
+            return list(range(len(carried)))
+        # Positions count the input's columns, as everywhere.
+        names = [*table.names, *carried[len(table.layout.carried) :]]
+        chooser, chosen = Names(names), list[str]()
+        for item in chooser.items(keep):
+            found = [names[j] for j in chooser.find(item, "--keep")]
+            if not (some := [name for name in found if name in carried]):
+                raise DataError(f"--keep {item}: {listed(found)} is not carried.\nCarried: {listed(carried) or NONE}.")
+            chosen += some
+        return [carried.index(name) for name in dict.fromkeys(chosen)]
+
+    def write(self, table: Table, names: Sequence[str], compute: Callable[[Batch], Computed]) -> None:
+        """A row for each of the table's rows: its carried cells, then the columns `names` from `compute`."""
+        kept = self.kept(table)
+        dtype = np.float32 if table.single else np.float64
+        if self._output.suffix == ".npy":
+            if kept:
+                self.notes.append(f".npy holds only numbers, so it lacks {listed([table.carried[j] for j in kept])}.")
+            arrays = ordered_map(lambda batch: compute(batch).numbers.astype(dtype, order="C"), table.batches())
+            return self._write_npy(arrays, len(names), dtype)
+        header = self._header([table.carried[j] for j in kept], names)
+
+        def frame(batch: Batch) -> pl.DataFrame:
+            new = compute(batch)
+            columns = [batch.carried.to_series(j) for j in kept]
+            columns += [pl.Series(c, nan_to_null=True) for c in np.ascontiguousarray(new.numbers.T, dtype)]
+            columns += [pl.Series(cells, dtype=pl.String).replace("", None) for cells in new.words.values()]
+            return pl.DataFrame(dict(zip(header, columns, strict=True)))
+
+        if self._output.suffix == ".parquet":
+            self._write_parquet(ordered_map(frame, table.batches()), header)
+        else:
+            self._write_text(ordered_map(lambda batch: self._encode(frame(batch)), table.batches()), header)
+        return None
+
+    def _header(self, carried: list[str], names: Sequence[str]) -> list[str]:
+        clashes = set(carried) & set(names)
+        renamed = [f"{name}_input" if name in clashes else name for name in carried]
+        renamed = list(unique_names([*names, *renamed], 0)[len(names) :])
+        for old, new in zip(carried, renamed, strict=True):
+            if old != new:
+                self.notes.append(f'The input has a column "{old}" of its own, which is written as "{new}".')
+        return [*renamed, *names]
+
+    def _encode(self, frame: pl.DataFrame) -> bytes | memoryview:
+        if not self._spec.raw_text:
+            texts = [c for c in frame if c.dtype in (pl.String, pl.Categorical, pl.Enum)]
+            frame = frame.with_columns([self._defuse(column.cast(pl.String)) for column in texts]) if texts else frame
+        buffer = io.BytesIO()
+        # A lone empty cell would be a blank line, which readers skip.
+        frame.write_csv(buffer, include_header=False, separator=self._separator, null_value='""' * (frame.width == 1))
+        return gzip.compress(buffer.getbuffer(), 1, mtime=0) if self._output.suffix == ".gz" else buffer.getbuffer()
+
+    def _defuse(self, cells: pl.Series) -> pl.Series:
+        formulas = cells.str.contains(FORMULA).fill_null(False)
+        if not formulas.any():
+            return cells
+        self._defused.append(int(formulas.sum()))
+        return ("'" + cells).zip_with(formulas, cells).alias(cells.name)
+
+    def _write_text(self, blocks: Iterator[bytes | memoryview], header: list[str]) -> None:
+        first = next(blocks, b"")  # an input that fails at once leaves nothing on stdout
+        self._output.write(self._encode(pl.DataFrame({str(j): [name] for j, name in enumerate(header)})))
+        self._output.write(first)
+        for block in blocks:
+            self._output.write(block)
+        if self._defused:
+            self.notes.append(
+                f"Put an apostrophe before {counted(sum(self._defused), 'cell')} that a spreadsheet would run as a "
+                "formula. To write text unchanged, use --raw-text."
+            )
+
+    def _write_parquet(self, frames: Iterable[pl.DataFrame], header: list[str]) -> None:
+        # polars streams into Parquet only from a scan, so the batches wait on disk.
+        with tempfile.TemporaryDirectory() as folder, blamed(self._output.name):
+            parts = []
+            for frame in frames:
+                parts.append(Path(folder, f"{len(parts)}.arrow"))
+                frame.write_ipc(parts[-1])
+            rows = pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame(schema=header)
+            try:
+                rows.sink_parquet(self._output.file)
+            except pl.exceptions.PolarsError as error:
+                raise OSError(str(error)) from None
+
+    def _write_npy(self, arrays: Iterable[np.ndarray], width: int, dtype: type) -> None:
+        # The header holds the row count, which is known only at the end.
+        with tempfile.TemporaryFile() as body, blamed(self._output.name):
+            rows = 0
+            for array in arrays:
+                body.write(array.data)
+                rows, width = rows + len(array), array.shape[1]
+            header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": (rows, width)}
+            np.lib.format.write_array_header_1_0(self._output.file, header)
+            body.seek(0)
+            shutil.copyfileobj(body, self._output.file)
+            self._output.file.flush()
