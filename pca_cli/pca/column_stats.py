@@ -16,6 +16,7 @@ class ColumnStats:
     high: Vector
 
     @classmethod
+    @np.errstate(over="ignore", invalid="ignore")
     def of(cls, x: Matrix, weights: Vector | None = None) -> "ColumnStats":
         w = np.ones(len(x)) if weights is None else weights
         low, high = np.fmin.reduce(x, axis=0, initial=np.nan), np.fmax.reduce(x, axis=0, initial=np.nan)

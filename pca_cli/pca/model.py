@@ -15,7 +15,7 @@ from pca_cli.pca.spectrum import Solving
 
 
 class Calibration:
-    """The mean and variance of Q after 1, 2 … k components, as k × 2, or None where the eigenvalues give them.
+    """The mean and sd of Q after 1, 2 … k components, as k × 2, or None where the eigenvalues give them.
 
     Measuring them can take ten more fits, so it waits until a limit is needed or the model is saved.
     """

@@ -68,7 +68,7 @@ def _check(model: Model, version: int) -> None:
         "components must be orthonormal": np.allclose(v @ v.T, np.eye(model.k), rtol=0, atol=1e-8),
         "whitened components must have variance": not model.whitened or model.k <= model.rank,
         "the row counts must be positive": model.rows_used > 0 and model.divisor > 0,
-        "Q needs a mean and a variance for each component": all(
+        "Q needs a mean and an sd for each component": all(
             m.shape[1:] == (2,) and len(m) >= model.k and (m >= 0).all() for m in moments
         ),
         "filling needs a filler": (filler is not None) == (preparation.missing in ("mean", "iterative")),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_cli.errors import CellError
-from pca_cli.jacobi.arrays import Matrix, Vector
+from pca_cli.jacobi.arrays import Mask, Matrix, Vector
 from pca_cli.pca.spec import Missing, Normalize
 
 ROW_TOTAL = 1e6
@@ -77,6 +77,11 @@ class Preparation:
             complete = not unusable.any()
             x = x if complete else np.where(unusable[:, None], np.nan, x)
         return (x if self.top is None else x[:, self.top]), complete
+
+    def refuses(self, x: Matrix) -> Mask:
+        """The rows whose own cells would make `apply` raise."""
+        refused: Mask = (np.isnan(x) & (self.missing == "error") | (x <= -1) & self.log2).any(axis=1)
+        return refused
 
     def undo(self, x: Matrix) -> Matrix:
         """Back through the logarithm. A row's own total or length is not kept, so normalising stays."""

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from pca_cli.errors import DataError, counted
-from pca_cli.jacobi.arrays import EPS
+from pca_cli.jacobi.arrays import EPS, Matrix, Vector
 from pca_cli.pca.leading import solve_leading
 from pca_cli.pca.routes import COLD_START_UP_TO, TRUSTED_ERROR, condition, solve
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import DEFAULT_K, FitSpec
 from pca_cli.pca.spectrum import Spectrum, count_kept
+from pca_cli.pca.summary import summarize
 
 LEADING_FROM = 2000  # the small side from which a fit computes only the components that it keeps
 # Below this many cells the whole spectrum is cheap, and every command gives the very same digits.
@@ -20,6 +23,12 @@ def leading_suits(side: int, spec: FitSpec) -> bool:
     return spec.warm_start and spec.variance != 1 and 4 * (spec.k or DEFAULT_K) <= side
 
 
+def check_k(scatter: Scatter, spec: FitSpec) -> None:
+    if spec.k and spec.k > scatter.most:
+        shape = f"{counted(scatter.count, 'row')} of {counted(len(scatter.sd), 'feature')}"
+        raise DataError(f"-k {spec.k} is too many: {shape} have at most {scatter.most}.\nUse -k {scatter.most} or less.")
+
+
 def find_spectrum(
     scatter: Scatter, refactor: Callable[[], Scatter], spec: FitSpec, leading_from: int = LEADING_FROM
 ) -> Spectrum:
@@ -28,9 +37,7 @@ def find_spectrum(
     `refactor` makes the second pass that route two needs after co-moments. A caller that reports only the kept
     components passes `leading_from=0`, and only those are then held to the accuracy.
     """
-    if spec.k and spec.k > scatter.most:
-        shape = f"{counted(scatter.count, 'row')} of {counted(len(scatter.sd), 'feature')}"
-        raise DataError(f"-k {spec.k} is too many: {shape} have at most {scatter.most}.\nUse -k {scatter.most} or less.")
+    check_k(scatter, spec)
     kept_only = scatter.side >= leading_from and scatter.count * len(scatter.sd) > _FEW_CELLS
     if kept_only and scatter.side > COLD_START_UP_TO and leading_suits(scatter.side, spec):
         if spectrum := solve_leading(scatter, spec):
@@ -54,3 +61,17 @@ def find_spectrum(
 
 def _because(spectrum: Spectrum, reason: str) -> Spectrum:
     return replace(spectrum, solving=replace(spectrum.solving, reason=reason))
+
+
+def kept_components(rows: Matrix, weights: Vector | None, spec: FitSpec) -> tuple[Scatter, Spectrum]:
+    """A quick fit of rows in memory, for the inner loops that need only the leading components."""
+    n, p = rows.shape
+
+    def scatter_of(factored: bool) -> Scatter:
+        with np.errstate(over="ignore", invalid="ignore"):
+            summary = summarize([rows], weights, factored=factored)
+            return Scatter.of(summary, spec, [str(j + 1) for j in range(p)])
+
+    scatter = scatter_of(factored=n < p)
+    inner = FitSpec(k=spec.k and min(spec.k, scatter.most), variance=spec.variance)
+    return scatter, solve_leading(scatter, inner) or find_spectrum(scatter, lambda: scatter_of(True), inner)

@@ -59,4 +59,4 @@ def read_columns(grid: Grid, columns: Positions, mark: Mark | None, words: Vocab
 
 def _sums(values: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        return (np.ones(len(values), values.dtype) @ values).astype(np.float64)
+        return np.einsum("ij->j", values).astype(np.float64)

@@ -58,14 +58,15 @@ class Table:
         self._checked, self._excluded, self._sheet = False, None, None
 
         grid, whole = first.sample()
+        self.tiny = whole and len(sources) == 1
         self._sample_texts = grid.frame
         own_label = not select.samples or bool(Names(self.names).named(select.label or ""))
         chosen = select if own_label else replace(select, label=None)
         self._rules = RoleRules(self.names, first.header, chosen, counters=not isinstance(first, ArraySource))
-        self.layout = self._guess(grid, whole and len(sources) == 1)
+        self.layout = self._guess(grid, self.tiny)
         if select.exclude_rows not in ((), (NONE,)):
             self._excluded = RowSet(select.exclude_rows, self._row_names())
-            self.layout = self._guess(grid, whole and len(sources) == 1)
+            self.layout = self._guess(grid, self.tiny)
         if select.samples:
             if self.layout.row_names is None:
                 raise DataError(f"--samples joins by row name, and {self.name} has none.\nAdd a column of names.")
@@ -212,8 +213,9 @@ class Table:
         self.rows, self.tally = start, tally
         if self._excluded:
             self._excluded.check(start)
-        if self._wanted is None and not self._checked:
-            self._review(tally, mark_settled_late, fault)
+        if not self._checked:
+            if self._wanted is None:
+                self._review(tally, mark_settled_late, fault)
             for watch in watches:
                 watch.finish()
             self._checked = True

@@ -29,7 +29,7 @@ class Computed:
     """The new cells of a batch. NaN is written as an empty cell."""
 
     numbers: np.ndarray
-    words: Mapping[str, np.ndarray] = field(default_factory=dict)
+    words: Sequence[tuple[Sequence[str], np.ndarray]] = ()  # for each column, its few texts and each row's index
 
 
 class RowWriter:
@@ -73,7 +73,7 @@ class RowWriter:
             new = compute(batch)
             columns = [batch.carried.to_series(j) for j in kept]
             columns += [pl.Series(c, nan_to_null=True) for c in np.ascontiguousarray(new.numbers.T, dtype)]
-            columns += [pl.Series(cells, dtype=pl.String).replace("", None) for cells in new.words.values()]
+            columns += [pl.Series(texts).gather(codes) for texts, codes in new.words]
             return pl.DataFrame(dict(zip(header, columns, strict=True)))
 
         if self._output.suffix == ".parquet":

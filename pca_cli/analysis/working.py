@@ -1,0 +1,191 @@
+"""A problem set out for tracing, and the figures that a hand calculation passes through."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from pca_cli.errors import DataError
+from pca_cli.jacobi.arrays import EPS, Indices, Matrix, Vector
+from pca_cli.jacobi.events import Rotation, Round, Solution
+from pca_cli.jacobi.one_sided import orthogonalize
+from pca_cli.jacobi.settings import Settings
+from pca_cli.jacobi.two_sided import diagonalize
+from pca_cli.limits import require_memory
+from pca_cli.pca.routes import bounded, falling, from_rows
+from pca_cli.pca.scatter import Scatter
+from pca_cli.pca.spec import FitSpec, Route
+from pca_cli.pca.spectrum import count_kept, signs
+
+SHOWN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Data:
+    """Where a traced matrix came from."""
+
+    features: tuple[str, ...]
+    scatter: Scatter
+    row_numbers: tuple[int, ...]
+    rows: Matrix  # the first that were fitted
+
+    @property
+    def centred(self) -> Matrix:
+        return (self.rows - self.scatter.mean) / self.scatter.scale
+
+
+@dataclass(frozen=True)
+class Working:
+    route: Route
+    source: str
+    spec: FitSpec
+    settings: Settings
+    solver: Callable[[Settings], Iterator[Round]]
+    head: Matrix  # the first rows of the matrix whose columns route two rotates
+    data: Data | None  # None for a bare matrix
+
+    @classmethod
+    def of_data(cls, route: Route, source: str, spec: FitSpec, settings: Settings, data: Data) -> "Working":
+        scatter = data.scatter
+        require_memory(10 * scatter.side**2, f"Tracing {scatter.side:,} columns", "Choose fewer with --columns.")
+        if route == "evd":
+            solver = partial(diagonalize, scatter.covariance, floors=scatter.covariance_floors)
+        elif scatter.wide:
+            r = np.linalg.qr(scatter.matrix.T, mode="r")
+            floors = scatter.noise * np.linalg.norm(r, axis=0) + np.linalg.norm(scatter.grain)
+            solver = partial(orthogonalize, r, floors=floors)
+        else:
+            solver = partial(orthogonalize, scatter.matrix, floors=scatter.factor_floors)
+        head = scatter.matrix.T[:SHOWN_ROWS] if scatter.wide else data.centred
+        return cls(route, source, spec, settings, solver, head, data)
+
+    @classmethod
+    def of_matrix(cls, route: Route, source: str, spec: FitSpec, settings: Settings, a: Matrix) -> "Working":
+        if not abs(a).max() < 1e150:
+            raise DataError(f"{source} has entries whose squares are beyond the range of a double.\nScale it down.")
+        require_memory(10 * a.shape[1] ** 2, f"Tracing {a.shape[1]:,} columns", "Choose fewer with --columns.")
+        if route == "svd":
+            return cls(route, source, spec, settings, partial(orthogonalize, a), a[:12], None)
+        advice = "Route one needs a symmetric matrix. Fix it, or use --route svd, which takes any."
+        if a.shape[0] != a.shape[1]:
+            raise DataError(f"{source} is {a.shape[0]} × {a.shape[1]}, which is not square.\n{advice}")
+        if len(unlike := np.argwhere(abs(a - a.T) > 8 * EPS * np.maximum(abs(a), abs(a.T)))):
+            i, j = unlike[0]
+            entries = f"entry ({i + 1},{j + 1}) is {a[i, j]:.15g} and ({j + 1},{i + 1}) is {a[j, i]:.15g}"
+            raise DataError(f"{source} is not symmetric: {entries}.\n{advice}")
+        return cls(route, source, spec, settings, partial(diagonalize, (a + a.T) / 2), a[:0], None)
+
+    @property
+    def size(self) -> int:
+        return self.head.shape[1]
+
+    def rounds(self, watch: bool = True) -> Iterator[Round]:
+        return bounded(self.solver(replace(self.settings, watch=watch)), self.settings, self.size, self.spec.max_rounds)
+
+
+def turn(size: int, p: int, q: int, c: float, s: float) -> Matrix:
+    """J in full."""
+    j = np.eye(size)
+    j[p, p], j[p, q], j[q, p], j[q, q] = c, s, -s, c
+    return j
+
+
+class Step:
+    """A watched round, with what a person would write down on the way."""
+
+    def __init__(self, working: Working, event: Round, previous: "Step | None") -> None:
+        assert event.before is not None and event.after is not None and event.v is not None
+        self.event, self.v = event, event.v
+        self.v_before: Matrix = previous.v if previous else np.eye(working.size)
+        self.before: Matrix = previous.after if previous else _cleaned(event.before)
+        self.after = _cleaned(event.after) if event.rotated else self.before
+        if event.rotated == 1:
+            self.after[self.pivot.p, self.pivot.q] = self.after[self.pivot.q, self.pivot.p] = 0
+        self.rows_before, self.rows_after = working.head @ self.v_before, working.head @ self.v
+
+    @property
+    def pivot(self) -> Rotation:
+        return self.event.rotations[0]
+
+    @cached_property
+    def j(self) -> Matrix:
+        return turn(len(self.v), self.pivot.p, self.pivot.q, self.pivot.c, self.pivot.s)
+
+    @property
+    def halfway(self) -> Matrix:
+        return self.before @ self.j
+
+    @property
+    def tangent(self) -> tuple[float, float, float]:
+        """tan 2θ's numerator, denominator and value."""
+        y, x = 2 * self.pivot.a_pq, self.pivot.a_qq - self.pivot.a_pp
+        return y, x, y / x if x else math.copysign(math.inf, y)
+
+    @property
+    def traces(self) -> tuple[float, float]:
+        return float(np.trace(self.before)), float(np.trace(self.after))
+
+    @property
+    def off_norms(self) -> tuple[float, float]:
+        return _off_norm(self.before), _off_norm(self.after)
+
+    @property
+    def norms(self) -> tuple[Vector, Vector]:
+        return np.sqrt(np.diag(self.before)), np.sqrt(np.diag(self.after))
+
+
+def steps(working: Working) -> Iterator[Step]:
+    step = None
+    for event in working.rounds():
+        yield (step := Step(working, event, step))
+
+
+def _cleaned(a: Matrix) -> Matrix:
+    """Inner products that are only rounding, as the zeros that a hand calculation gives."""
+    root = np.sqrt(abs(np.diag(a)))
+    return np.where(abs(a) <= 8 * EPS * root[:, None] * root, 0.0, a)
+
+
+def _off_norm(a: Matrix) -> float:
+    off = a - np.diag(np.diag(a))
+    unit = abs(off).max() or 1.0
+    return float(unit * np.linalg.norm(off / unit))
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """From the last round to components and scores."""
+
+    order: Indices  # the column of V that each component is
+    values: Vector  # eigenvalues on route one and singular values on route two, sorted
+    unsigned: Matrix
+    signs: Vector
+    eigenvalues: Vector
+    singular_values: Vector
+    shares: Vector
+    scores: Vector  # of the first row, on the kept components
+    restored: Vector
+
+    @classmethod
+    def of(cls, working: Working, solution: Solution) -> "Conclusion":
+        data, order, none = working.data, falling(solution.values), np.empty(0)
+        if data is None:
+            v = solution.v[:, order]
+            return cls(order, solution.values[order], v, signs(v), none, none, none, none, none)
+        scatter, order = data.scatter, order[: data.scatter.most]
+        values, v = np.maximum(solution.values[order], 0), solution.v[:, order]
+        if scatter.wide:
+            lifted = from_rows(scatter, v)
+            v = lifted * np.where(np.vecdot(scatter.matrix @ lifted, v, axis=0) < 0, -1, 1)
+        eigenvalues = values if working.route == "evd" else values**2 / scatter.divisor
+        kept = (v * signs(v))[:, : count_kept(eigenvalues, scatter.total, working.spec)]
+        scores = data.centred[0] @ kept
+        restored = scatter.mean + scatter.scale * (kept @ scores)
+        sigma = np.sqrt(eigenvalues * scatter.divisor)
+        return cls(order, values, v, signs(v), eigenvalues, sigma, eigenvalues / scatter.total, scores, restored)
+
+    @property
+    def components(self) -> Matrix:
+        return self.unsigned * self.signs

@@ -1,0 +1,1 @@
+"""Joins tables to the mathematics: passes over the data, many files, a cluster."""
