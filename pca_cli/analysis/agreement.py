@@ -40,6 +40,10 @@ class Comparison:
         return float(abs(self.one.model.eigenvalues - self.two.model.eigenvalues).max())
 
     @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(self.two.model.notes + self.one.model.notes))
+
+    @property
     def agree(self) -> bool:
         one, two = self.one.model.eigenvalues, self.two.model.eigenvalues
         alike = (abs(one - two) <= EIGENVALUE_AGREEMENT * two).all()

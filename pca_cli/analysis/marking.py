@@ -87,14 +87,18 @@ def mark(working: Working, step: Step, answers: list[Answer], rounding: Callable
                 expected - 1: "Rows and columns count from 1.",
                 pivot.p + pivot.q + 2 - expected: "The pivot is taken above the diagonal, so p < q.",
             }
-            cause = causes.get(answer.value, "The pivot is the off-diagonal entry of largest magnitude, of either sign.")
+            cause = causes.get(
+                answer.value, "The pivot is the off-diagonal entry of largest magnitude, of either sign."
+            )
             marks.append(Mark(answer, expected, answer.value == expected, None if answer.value == expected else cause))
             continue
         if answer.entry and not 0 <= min(answer.entry) <= max(answer.entry) < working.size:
             raise UsageError(f"--check {answer.key}: the matrix is only {working.size} × {working.size}.")
         slack = (answer.last_digit + allowed.figure(answer)) * (1 + 1e-9)
         miss = abs(answer.value - right.figure(answer))
-        fitting = (why for why, slip in _slips(working, step, right) if abs(answer.value - slip.figure(answer)) <= slack)
+        fitting = (
+            why for why, slip in _slips(working, step, right) if abs(answer.value - slip.figure(answer)) <= slack
+        )
         near = "It is close: keep all the displayed digits until the end." if miss <= _LOOSE * slack else None
         marks.append(Mark(answer, right.figure(answer), miss <= slack, None if miss <= slack else next(fitting, near)))
     return marks

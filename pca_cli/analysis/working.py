@@ -109,6 +109,10 @@ class Step:
     def pivot(self) -> Rotation:
         return self.event.rotations[0]
 
+    @property
+    def largest_off(self) -> float:
+        return float(abs(np.triu(self.before, 1)).max())
+
     @cached_property
     def j(self) -> Matrix:
         return turn(len(self.v), self.pivot.p, self.pivot.q, self.pivot.c, self.pivot.s)
@@ -167,13 +171,14 @@ class Conclusion:
     shares: Vector
     scores: Vector  # of the first row, on the kept components
     restored: Vector
+    error: Vector
 
     @classmethod
     def of(cls, working: Working, solution: Solution) -> "Conclusion":
         data, order, none = working.data, falling(solution.values), np.empty(0)
         if data is None:
             v = solution.v[:, order]
-            return cls(order, solution.values[order], v, signs(v), none, none, none, none, none)
+            return cls(order, solution.values[order], v, signs(v), *[none] * 6)
         scatter, order = data.scatter, order[: data.scatter.most]
         values, v = np.maximum(solution.values[order], 0), solution.v[:, order]
         if scatter.wide:
@@ -184,7 +189,8 @@ class Conclusion:
         scores = data.centred[0] @ kept
         restored = scatter.mean + scatter.scale * (kept @ scores)
         sigma = np.sqrt(eigenvalues * scatter.divisor)
-        return cls(order, values, v, signs(v), eigenvalues, sigma, eigenvalues / scatter.total, scores, restored)
+        shares, error = eigenvalues / scatter.total, data.rows[0] - restored
+        return cls(order, values, v, signs(v), eigenvalues, sigma, shares, scores, restored, error)
 
     @property
     def components(self) -> Matrix:

@@ -125,6 +125,10 @@ class Model:
         return self.eigenvalues / self.total_variance
 
     @property
+    def cumulative_ratio(self) -> Vector:
+        return np.minimum(np.cumsum(self.explained_ratio), 1)
+
+    @property
     def discarded_variance(self) -> float:
         if self.solving.leading_only:
             return max(self.total_variance - float(self.eigenvalues[: self.k].sum()), 0.0)

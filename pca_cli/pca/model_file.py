@@ -33,7 +33,9 @@ def decode(data: bytes, name: str, kind: type[M]) -> M:
             _check(model, version)
             return model
     except (msgspec.DecodeError, ValueError, IndexError, RecursionError) as error:
-        raise DataError(f"{name} is damaged, or is not a model: {error}.\nMake one with `pcactl fit --save`.") from error
+        raise DataError(
+            f"{name} is damaged, or is not a model: {error}.\nMake one with `pcactl fit --save`."
+        ) from error
     raise DataError(
         f"{name} has format version {version}, and this pcactl reads up to {FORMAT_VERSION}.\nUpgrade pcactl."
     )

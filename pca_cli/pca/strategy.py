@@ -26,7 +26,9 @@ def leading_suits(side: int, spec: FitSpec) -> bool:
 def check_k(scatter: Scatter, spec: FitSpec) -> None:
     if spec.k and spec.k > scatter.most:
         shape = f"{counted(scatter.count, 'row')} of {counted(len(scatter.sd), 'feature')}"
-        raise DataError(f"-k {spec.k} is too many: {shape} have at most {scatter.most}.\nUse -k {scatter.most} or less.")
+        raise DataError(
+            f"-k {spec.k} is too many: {shape} have at most {scatter.most}.\nUse -k {scatter.most} or less."
+        )
 
 
 def find_spectrum(

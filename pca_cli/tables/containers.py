@@ -13,10 +13,8 @@ from pca_cli.tables.arrays import ArraySource, NpyFile
 from pca_cli.tables.delimited import Delimited
 from pca_cli.tables.frames import FrameSource, ParquetFile, from_pandas
 from pca_cli.tables.source import Source
-from pca_cli.tables.spec import ReadSpec
+from pca_cli.tables.spec import IRIS, ReadSpec
 from pca_cli.tables.streams import Stream
-
-IRIS = "iris.csv"
 
 
 def bundled_iris() -> str:

@@ -1,8 +1,7 @@
 """From what the user named to a table, turned on its side if they asked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -15,32 +14,23 @@ from pca_cli.tables.matching import Wanted
 from pca_cli.tables.numbers import Vocabulary
 from pca_cli.tables.selection import Names
 from pca_cli.tables.source import Source, unique_names
-from pca_cli.tables.spec import NONE, STDIO, ReadSpec, SelectSpec
+from pca_cli.tables.spec import NONE, STDIO, Input, SelectSpec
 from pca_cli.tables.table import Table
 
 SAMPLE = "sample"  # the column that holds the old header after transposing
 
 
-@dataclass(frozen=True)
-class Input:
-    """Paths, arrays or frames, and how to read them."""
+def open_sources(data: Input, known: Sequence[str] = (), live: bool = False, keep_blank: bool = False) -> list[Source]:
+    if sum(isinstance(item, str) and item == STDIO for item in data.data) > 1:
+        raise UsageError("stdin can be read only once. Give - once.")
+    first = open_source(data.data[0], data.reading, known, live, keep_blank)
+    known = known or [name.strip() for name in first.header or ()]
+    return [first, *(open_source(item, data.reading, known, live, keep_blank) for item in data.data[1:])]
 
-    data: Sequence[Any]
-    reading: ReadSpec = field(default_factory=ReadSpec)
-    select: SelectSpec = field(default_factory=SelectSpec)
 
-    def sources(self, known: Sequence[str] = (), live: bool = False, keep_blank: bool = False) -> list[Source]:
-        if sum(isinstance(item, str) and item == STDIO for item in self.data) > 1:
-            raise UsageError("stdin can be read only once. Give - once.")
-        sources = [open_source(self.data[0], self.reading, known, live, keep_blank)]
-        known = known or [name.strip() for name in sources[0].header or ()]
-        return sources + [open_source(item, self.reading, known, live, keep_blank) for item in self.data[1:]]
-
-    def table(self, sources: list[Source] | None = None, wanted: Wanted | None = None) -> Table:
-        sources, words = sources or self.sources(), Vocabulary(self.reading.na)
-        if self.select.transpose:
-            return _transposed(sources, self.select, words, wanted)
-        return Table(sources, self.select, words, wanted)
+def open_table(data: Input, sources: list[Source] | None = None, wanted: Wanted | None = None) -> Table:
+    sources, words = sources or open_sources(data), Vocabulary(data.reading.na)
+    return (_transposed if data.select.transpose else Table)(sources, data.select, words, wanted)
 
 
 def _transposed(sources: list[Source], select: SelectSpec, words: Vocabulary, wanted: Wanted | None) -> Table:

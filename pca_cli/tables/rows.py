@@ -36,7 +36,9 @@ class RowSet:
 def _candidates(lists: Sequence[str], pieces: Iterable[pl.Series]) -> Names:
     """Only the names that the lists could mean, so that memory stays flat."""
     typed = fold(",".join(lists))
-    stems = [max(re.split(r"[*?]|\[.*\]", item), key=len).strip() for item in typed.split(",") if re.search(r"[*?\[]", item)]
+    stems = [
+        max(re.split(r"[*?]|\[.*\]", item), key=len).strip() for item in typed.split(",") if re.search(r"[*?\[]", item)
+    ]
     names, count = dict[int, str](), 0
     for piece in pieces:
         piece = piece.cast(pl.String).fill_null("")

@@ -1,8 +1,9 @@
 """The options for reading a table, choosing its parts, and writing rows."""
 
 import codecs
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pca_cli.errors import UsageError
 
@@ -11,6 +12,8 @@ Mark = Literal[".", ","]
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 STDIO = "-"
 NONE = "none"  # as a list of columns or rows
+IRIS = "iris.csv"
+FORMULA = r"(?s)^\s*(?:=|[-+@].*[(|!])"  # a text cell that a spreadsheet would run
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,15 @@ class SelectSpec:
     transpose: bool = False
     exclude_rows: tuple[str, ...] = ()
     samples: str | None = None
+
+
+@dataclass(frozen=True)
+class Input:
+    """Paths, arrays or frames, and how to read them."""
+
+    data: Sequence[Any]
+    reading: ReadSpec = ReadSpec()
+    select: SelectSpec = SelectSpec()
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Table:
         self.tally = Tally(first.width)
         self.rows = 0  # known after a pass
         self.transposed_from: Table | None = None
-        self.on_progress: Callable[[int, float | None], None] = lambda rows, share: None
+        self.reached: tuple[int, float | None] = (0, None)  # rows, and share of the pass, for a progress bar
         self.checks_totals = wanted is None and not select.exclude_rows == (NONE,)
         self._places = [self._match(source) for source in sources]
         self._spill: Spill | None = None
@@ -172,7 +172,7 @@ class Table:
     def batches(self) -> Iterator[Batch]:
         if self._spill is not None:
             for batch in self._spill:
-                self.on_progress(batch.start, batch.start / self.rows)
+                self.reached = batch.start, (batch.start + len(batch)) / self.rows
                 yield batch
             return
         spill = None if self._spill_budget is None else Spill(self._spill_budget)
@@ -209,7 +209,7 @@ class Table:
                     yield batch
                 start += len(cells.lines)
                 share = source.progress()
-                self.on_progress(start, None if share is None else (number + share) / len(self.sources))
+                self.reached = start, None if share is None else (number + share) / len(self.sources)
         self.rows, self.tally = start, tally
         if self._excluded:
             self._excluded.check(start)

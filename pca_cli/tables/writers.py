@@ -4,8 +4,8 @@ import gzip
 import io
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,9 @@ from pca_cli.tables.outputs import Output, blamed
 from pca_cli.tables.parallel import ordered_map
 from pca_cli.tables.selection import Names
 from pca_cli.tables.source import unique_names
-from pca_cli.tables.spec import NONE, WriteSpec
+from pca_cli.tables.spec import FORMULA, NONE, WriteSpec
 from pca_cli.tables.table import Table
 
-FORMULA = r"(?s)^\s*(?:=|[-+@].*[(|!])"
 _UNWRITABLE = (".xlsx", ".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst", ".npz", ".svg", ".png", ".pdf", ".html")
 
 

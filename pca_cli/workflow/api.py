@@ -14,12 +14,12 @@ from pca_cli.jacobi.settings import Angle
 from pca_cli.pca import model as core
 from pca_cli.pca import model_file
 from pca_cli.pca.spec import FitSpec, Route
-from pca_cli.tables.opening import Input
+from pca_cli.tables.opening import open_table
 from pca_cli.tables.outputs import Outputs
 from pca_cli.tables.parallel import ordered_map
-from pca_cli.tables.spec import ReadSpec, SelectSpec
+from pca_cli.tables.spec import Input, ReadSpec, SelectSpec
 from pca_cli.workflow import projecting
-from pca_cli.workflow.fitting import Needs, fit_table
+from pca_cli.workflow.fitting import LIMITS, fit_table
 from pca_cli.workflow.passes import one_blas_thread
 from pca_cli.workflow.tracing import set_out
 
@@ -68,7 +68,7 @@ class Model(core.Model):
 def fit(data: Data, **options: Any) -> Model:
     """Fit a table. The options are the command's, as in `fit(x, k=3, route="svd", standardize=True)`."""
     spec = FitSpec(**_take(options, FitSpec))
-    model = fit_table(_input(data, options).table(), spec, Needs(limits=True))
+    model = fit_table(open_table(_input(data, options)), spec, LIMITS)
     return Model(**{field.name: getattr(model, field.name) for field in fields(model)})
 
 
@@ -79,7 +79,7 @@ def trace(
     if route not in ("evd", "svd") or angle not in ("atan2", "small"):
         raise UsageError(f"route is evd or svd, and angle is atan2 or small; not {route!r} and {angle!r}.")
     spec = FitSpec(**_take(options, FitSpec))
-    return set_out(_input(data, options).table(), spec, [route], angle, matrix)[0][0].rounds()
+    return set_out(open_table(_input(data, options)), spec, [route], angle, matrix)[0][0].rounds()
 
 
 def _take(options: dict[str, Any], group: type) -> dict[str, Any]:
@@ -98,7 +98,9 @@ def _take(options: dict[str, Any], group: type) -> dict[str, Any]:
 
 def _input(data: Data, options: dict[str, Any]) -> Input:
     paths = isinstance(data, list | tuple) and data and all(isinstance(item, str | os.PathLike) for item in data)
-    found = Input(data if paths else [data], ReadSpec(**_take(options, ReadSpec)), SelectSpec(**_take(options, SelectSpec)))
+    found = Input(
+        data if paths else [data], ReadSpec(**_take(options, ReadSpec)), SelectSpec(**_take(options, SelectSpec))
+    )
     if options:
         raise UsageError(f"There is no option {next(iter(options))!r} here. The options are listed in docs/python.md.")
     return found

@@ -3,19 +3,20 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pca_cli.errors import DataError, UsageError
+from pca_cli.pca.model import Model
 from pca_cli.pca.spec import FitSpec
 from pca_cli.tables.layout import Role
 from pca_cli.tables.matching import Wanted
-from pca_cli.tables.opening import Input
-from pca_cli.tables.spec import NONE, STDIO, SelectSpec
+from pca_cli.tables.opening import open_sources, open_table
+from pca_cli.tables.spec import NONE, STDIO, Input, SelectSpec
 from pca_cli.tables.table import Table
+from pca_cli.workflow.fitting import Needs, Survey, fit_survey
 from pca_cli.workflow.places import M, Outline
 
 T = TypeVar("T")
@@ -56,19 +57,18 @@ class Cluster:
 
 
 def _outline(file: Input) -> tuple[Outline, str | None]:
-    table = file.table()
+    table = open_table(file)
     table.settled(lambda: deque(table.batches(), maxlen=0))
     return Outline.of(table), next(iter(table.layout.named(Role.WEIGHTS)), None)
 
 
 def _on_file(work: Callable[[Table], M], wanted: Wanted, file: Input) -> M:
-    table = file.table(file.sources(known=wanted.columns if wanted.named else ()), wanted)
+    table = open_table(file, open_sources(file, known=wanted.columns if wanted.named else ()), wanted)
     table.checks_totals = file.select.exclude_rows != (NONE,)
     return work(table)
 
 
-@contextmanager
-def connect(address: str, data: Input, spec: FitSpec) -> Iterator[Cluster]:
+def fit_on_cluster(address: str, data: Input, spec: FitSpec, needs: Needs) -> Model:
     whole_table = {
         "stdin": STDIO in data.data,
         "--transpose": data.select.transpose,
@@ -90,6 +90,6 @@ def connect(address: str, data: Input, spec: FitSpec) -> Iterator[Cluster]:
     with client:
         try:
             client.wait_for_workers(1, timeout=_PATIENCE)
-            yield Cluster(client, data)
+            return fit_survey(Survey.of(Cluster(client, data), spec, needs), needs)
         except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
             raise DataError(f"The cluster at {address} did not finish: {error}\nCheck its workers' logs.") from None

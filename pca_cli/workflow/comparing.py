@@ -37,5 +37,7 @@ def compare_routes(table: Table, spec: FitSpec) -> Comparison:
         axes.append(spectrum.axes(len(spectrum.eigenvalues)))
         results.append(RouteResult.of(model, seconds, axes[-1], survey.scatter))
     difference, subspaces = axis_difference(axes[0], axes[1], model)
-    gaps = each_prepared(table, model.preparation, lambda p: np.max(abs(model.standard(p.rows) @ difference), initial=0))
+    gaps = each_prepared(
+        table, model.preparation, lambda p: np.max(abs(model.standard(p.rows) @ difference), initial=0)
+    )
     return Comparison(results[0], results[1], float(max(gaps)), subspaces)

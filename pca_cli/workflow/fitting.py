@@ -32,7 +32,8 @@ class Needs:
     limits: bool = False  # outlier limits, or a saved model
 
 
-REPORT, SCORES, WHOLE_SPECTRUM = Needs(), Needs(leading_from=0), Needs(leading_from=2**62)
+REPORT, SCORES, LIMITS = Needs(), Needs(leading_from=0), Needs(limits=True)
+WHOLE_SPECTRUM = Needs(leading_from=2**62)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Each row of a table against a model's limits."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -34,20 +33,14 @@ class Monitor:
     model: Model
     alpha: float
     new_rows: bool
+    limits: Limits
+    unfitted_limits: Limits | None  # rows that were kept out of the fit are as good as new
 
-    @cached_property
-    def limits(self) -> Limits:
-        return find_limits(self.model, self.alpha, self.new_rows)
-
-    @cached_property
-    def unfitted_limits(self) -> Limits | None:
-        """Rows that were kept out of the fit are as good as new."""
-        kept_out = self.table.select.exclude_rows or self.table.select.weights
-        return find_limits(self.model, self.alpha, True) if kept_out and not self.new_rows else None
-
-    def ready(self) -> None:
-        """Find the limits before the threads of a pass each try to."""
-        _ = self.limits, self.unfitted_limits
+    @classmethod
+    def of(cls, table: Table, model: Model, alpha: float, new_rows: bool) -> "Monitor":
+        kept_out = not new_rows and (table.select.exclude_rows or table.select.weights)
+        unfitted = find_limits(model, alpha, True) if kept_out else None
+        return cls(table, model, alpha, new_rows, find_limits(model, alpha, new_rows), unfitted)
 
     def judge(self, prepared: Prepared) -> Verdicts:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -67,7 +60,6 @@ class Monitor:
             codes = np.where(prepared.usable, (found.t2_ratio > 1) + 2 * (found.q_ratio > 1), 4)
             return Computed(np.column_stack([found.distances.t2, found.distances.q]), [(_FLAGS, codes)])
 
-        self.ready()
         with one_blas_thread(self.table):
             writer.write(self.table, ["T2", "Q", "flag"], computed)
 
@@ -108,7 +100,6 @@ def find_outliers(monitor: Monitor) -> Outliers:
             by_q = d.q_features(rows) if monitor.limits.q else by_t2
         return int(prepared.usable.sum()), names, [prepared.batch.start + rows + 1, *figures, by_t2, by_q]
 
-    monitor.ready()
     results = list(each_prepared(table, model.preparation, of_batch))
     columns = [np.concatenate(parts) for parts in zip(*(arrays for _, _, arrays in results), strict=True)]
     rows, *rest = columns or [np.empty(0, np.intp)] * 7

@@ -13,7 +13,8 @@ from pca_cli.pca import model_file
 from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.matching import Wanted
-from pca_cli.tables.opening import Input
+from pca_cli.tables.opening import open_sources, open_table
+from pca_cli.tables.spec import Input
 from pca_cli.tables.table import Table
 from pca_cli.tables.writers import Computed, RowWriter
 from pca_cli.workflow.passes import one_blas_thread, prepare
@@ -25,7 +26,9 @@ def load_model(path: str, kind: type[M]) -> M:
     try:
         data = Path(path).read_bytes()
     except OSError as error:
-        raise DataError(f"Cannot read the model {path}: {error.strerror}.\nMake one with `pcactl fit --save`.") from None
+        raise DataError(
+            f"Cannot read the model {path}: {error.strerror}.\nMake one with `pcactl fit --save`."
+        ) from None
     return model_file.decode(data, path, kind)
 
 
@@ -35,21 +38,21 @@ def table_for(model: Model, data: Input, live: bool = False) -> Table:
     data = replace(data, reading=replace(data.reading, na=(*data.reading.na, *training.na)))
     turned = training.transposed or data.select.transpose
     one_pass = live and not turned and not data.select.exclude_rows
-    sources = data.sources(known=columns if training.named else (), live=one_pass)
+    sources = open_sources(data, known=columns if training.named else (), live=one_pass)
     if training.transposed and not set(columns) <= set(sources[0].header or ()):
         data = replace(data, select=replace(data.select, transpose=True))
-    return data.table(sources, Wanted(columns, training.columns, training.named, "the model"))
+    return open_table(data, sources, Wanted(columns, training.columns, training.named, "the model"))
 
 
 def scores_table(model: Model, data: Input) -> tuple[Model, Table]:
     """A table of scores, and the model cut to as many components as it has."""
-    sources = data.sources(known=model.names[:1], live=True, keep_blank=True)
+    sources = open_sources(data, known=model.names[:1], live=True, keep_blank=True)
     header = {name.strip().upper() for name in sources[0].header or ()}
     if "PC1" in header:
         model = model.first(max(j + 1 for j, name in enumerate(model.names) if name in header))
     elif not header and sources[0].width < model.k:
         model = model.first(sources[0].width)
-    return model, data.table(sources, Wanted(model.names, model.names, True, "the model"))
+    return model, open_table(data, sources, Wanted(model.names, model.names, True, "the model"))
 
 
 def scores(table: Table, model: Model, batch: Batch) -> Matrix:

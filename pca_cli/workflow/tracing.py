@@ -45,7 +45,9 @@ def _whole(table: Table) -> Matrix:
     for batch in table.batches():
         if not batch.complete:
             row, column = np.argwhere(np.isnan(batch.values))[0]
-            raise DataError(f"{batch.place(row, table.features[column])}: the entry is missing.\nWrite out every entry.")
+            raise DataError(
+                f"{batch.place(row, table.features[column])}: the entry is missing.\nWrite out every entry."
+            )
         parts.append(prepare(table, Preparation(table.features), batch).rows)
         require_memory(6 * (batch.start + len(batch)) * len(table.features), "--matrix", "Trace a smaller one.")
     return np.concatenate(parts, dtype=np.float64)
@@ -61,9 +63,11 @@ def _first_rows(table: Table, preparation: Preparation) -> tuple[tuple[int, ...]
     return numbers, np.array(rows, np.float64)
 
 
-def chosen_rounds(working: Working, wanted: range | None) -> range:
+def chosen_rounds(workings: Sequence[Working], wanted: range | None) -> range:
     """The rounds to show. Run the solver that far first, so that a failure comes before any output."""
-    last = max(event.number for event in islice(working.rounds(watch=False), wanted[-1] if wanted else None))
+    last = max(
+        event.number for w in workings for event in islice(w.rounds(watch=False), wanted[-1] if wanted else None)
+    )
     if wanted and wanted.start > last:
         raise DataError(
             f"There is no round {wanted.start}: the solver finishes in {counted(last, 'round')}.\n"

@@ -1,0 +1,1 @@
+"""The command line: a thin module for each command, which imports the heavy ones only in its body."""

@@ -1,0 +1,35 @@
+from pca_cli.cli.command import command
+from pca_cli.cli.inputs import outputs_beside
+from pca_cli.cli.messages import progress, tell
+from pca_cli.cli.options import Display, FormatOption, PlotsOption
+from pca_cli.cli.showing import show
+from pca_cli.pca.spec import FitSpec
+from pca_cli.tables.spec import Input
+
+
+@command(without=["route", "whiten"], iris_by_default=True)
+def compare(
+    data: Input, spec: FitSpec, display: Display, plots: PlotsOption = None, form: FormatOption = "table"
+) -> None:
+    """Solve by both routes, and show how closely they agree. With no file, use iris.
+
+    Example: pcactl compare iris.csv --plots figures
+    """
+    from pca_cli.tables.opening import open_table
+    from pca_cli.views import compare as view
+    from pca_cli.views.figures import Figures
+    from pca_cli.workflow.comparing import compare_routes
+
+    with outputs_beside(data) as outputs:
+        if plots is not None:
+            from pca_cli.plots.folder import PlotFolder
+
+            folder = PlotFolder(outputs, plots)
+        table = open_table(data)
+        with progress(display, table):
+            found = compare_routes(table, spec)
+            solvings = [found.one.model.solving, found.two.model.solving]
+            notes = [] if plots is None else folder.draw(table, found.two.model, solvings)
+    document = view.document(found, table.name, Figures(display.digits))
+    show(form, document, lambda: view.as_json(found), lambda: view.as_rows(found))
+    tell(display, [*found.notes, *notes])

@@ -1,0 +1,47 @@
+"""The first steps that the commands share: guard the inputs, and get a model by loading or by fitting."""
+
+from typing import TYPE_CHECKING
+
+from pca_cli.cli.messages import progress
+from pca_cli.cli.options import Display
+from pca_cli.pca.spec import FitSpec
+from pca_cli.tables.spec import Input
+
+if TYPE_CHECKING:
+    from pca_cli.pca.model import Model
+    from pca_cli.tables.outputs import Outputs
+    from pca_cli.tables.table import Table
+    from pca_cli.workflow.fitting import Needs
+
+
+def outputs_beside(data: Input, model: str | None = None) -> "Outputs":
+    from pca_cli.tables.outputs import Outputs
+
+    return Outputs([*data.data, data.select.samples, model])
+
+
+def saved_model(path: str, k: int | None) -> "Model":
+    from pca_cli.pca.model import Model
+    from pca_cli.workflow.projecting import load_model
+
+    model = load_model(path, Model)
+    return model.first(k) if k else model
+
+
+def model_and_table(
+    data: Input, spec: FitSpec, path: str | None, needs: "Needs", display: Display, live: bool = False
+) -> tuple["Model", "Table", list[str]]:
+    """The model at `path` and the data matched to it, or else a fit of the data; and the notes so far."""
+    from pca_cli.tables.opening import open_table
+    from pca_cli.workflow.fitting import fit_table
+    from pca_cli.workflow.projecting import table_for
+
+    if path is not None:
+        model = saved_model(path, spec.k)
+        table = table_for(model, data, live)
+        return model, table, table.notes()
+    table = open_table(data)
+    table.keep()
+    with progress(display, table):
+        model = fit_table(table, spec, needs)
+    return model, table, list(model.notes)

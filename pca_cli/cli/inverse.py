@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from pca_cli.cli.command import command
+from pca_cli.cli.inputs import outputs_beside, saved_model
+from pca_cli.cli.messages import progress, tell
+from pca_cli.cli.options import FITTING, Display, RowsOption, option
+from pca_cli.tables.spec import STDIO, Input, WriteSpec
+
+
+@command(
+    without=[
+        "digits",
+        "columns",
+        "exclude",
+        "label",
+        "supplementary",
+        "weights",
+        "transpose",
+        "exclude_rows",
+        "samples",
+    ]
+)
+def inverse(
+    data: Input,
+    writing: WriteSpec,
+    display: Display,
+    model: Annotated[str, option("--model", "PATH", "The model that made the scores.", FITTING)],
+    k: Annotated[int | None, option("-k", "N", "Use only the first N scores.", FITTING, min=1)] = None,
+    output: RowsOption = STDIO,
+) -> None:
+    """Turn scores back into the original columns and units.
+
+    Example: pcactl inverse scores.csv --model model.json
+    """
+    from pca_cli.tables.writers import RowWriter
+    from pca_cli.workflow.projecting import scores_table, write_inverse
+
+    with outputs_beside(data, model) as outputs:
+        writer = RowWriter(outputs.open(output), writing)
+        fitted, table = scores_table(saved_model(model, k), data)
+        with progress(display, table, to_stdout=output == STDIO):
+            notes = write_inverse(table, fitted, writer)
+    tell(display, notes)

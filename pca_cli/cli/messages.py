@@ -1,0 +1,64 @@
+"""What goes to stderr: errors, notes and progress."""
+
+import shutil
+import sys
+import textwrap
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from pca_cli.cli.options import Display
+from pca_cli.views.figures import printable
+
+if TYPE_CHECKING:
+    from pca_cli.tables.table import Table
+
+_PROGRESS_AFTER = 1.0  # seconds
+
+
+def say(*lines: str) -> None:
+    for line in map(printable, lines):
+        if sys.stderr.isatty():
+            line = textwrap.fill(line, shutil.get_terminal_size().columns, break_on_hyphens=False)
+        print(line, file=sys.stderr)
+
+
+def tell(display: Display, notes: Iterable[str]) -> None:
+    if not display.quiet:
+        sys.stdout.flush()
+        say(*(f"Note: {note}" for note in dict.fromkeys(notes)))
+
+
+@contextmanager
+def progress(display: Display, table: "Table | None", to_stdout: bool = False) -> Iterator[None]:
+    """Show a bar on a terminal once the work has taken a second, unless its rows are going to that terminal too."""
+    if display.quiet or not sys.stderr.isatty() or (to_stdout and sys.stdout.isatty()):
+        yield
+        return
+    done = threading.Event()
+    watcher = threading.Thread(target=_show_progress, args=(table, done), daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _show_progress(table: "Table | None", done: threading.Event) -> None:
+    if done.wait(_PROGRESS_AFTER):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Working", total=None)
+        while True:
+            rows, share = table.reached if table else (0, None)
+            reading = share is None or share < 1
+            bar.tasks[0].total = 1 if share is not None and reading else None  # None makes the bar pulse
+            bar.update(task, description=f"{rows:,} rows" if rows and reading else "Working", completed=share or 0)
+            if done.wait(0.1):
+                return
