@@ -1,6 +1,4 @@
-"""The errors that users can cause, and the wording that their messages share."""
-
-from collections.abc import Sequence
+"""The errors that users can cause."""
 
 
 class PcaError(Exception):
@@ -31,12 +29,3 @@ class CellError(DataError):
     def __init__(self, row: int, column: int, fault: str) -> None:
         super().__init__(row, column, fault)
         self.row, self.column, self.fault = row, column, fault
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

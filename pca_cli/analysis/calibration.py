@@ -23,12 +23,13 @@ def residual_squares(x: Matrix, axes: Matrix, k: int) -> Matrix:
     rest = x - z @ axes.T
     left = np.zeros((len(x), k))
     left[:, : z.shape[1] - 1] = np.cumsum(z[:, :0:-1] ** 2, axis=1)[:, ::-1]
-    return np.einsum("ij,ij->i", rest, rest)[:, None] + left
+    left += np.einsum("ij,ij->i", rest, rest)[:, None]
+    return left
 
 
 def moments(shares: ColumnStats, total: float) -> Matrix:
     """The mean and sd of Q, from its statistics as a share of the total variance."""
-    return total * np.column_stack([shares.mean, np.sqrt(shares.variance(1))])
+    return np.column_stack([total * shares.mean, total * np.sqrt(shares.variance(1))])
 
 
 def held_out(parts: Sequence[Matrix], weights: Vector | None, spec: FitSpec, k: int, total: float) -> Matrix:
@@ -40,7 +41,7 @@ def held_out(parts: Sequence[Matrix], weights: Vector | None, spec: FitSpec, k: 
         with suppress(DataError):  # a fold of a tiny table may have nothing to fit
             seen = None if weights is None else weights[~unseen]
             scatter, spectrum = kept_components(rows[~unseen], seen, replace(spec, k=k, variance=None))
-            axes = spectrum.axes(min(k, np.count_nonzero(spectrum.eigenvalues)))
+            axes = spectrum.axes(min(k, int(np.count_nonzero(spectrum.eigenvalues))))
             q = residual_squares((rows[unseen] - scatter.mean) / scatter.scale, axes, k)
             stats = stats.merge(ColumnStats.of(q / total, None if weights is None else weights[unseen]))
     return moments(stats, total)

@@ -18,6 +18,7 @@ from pca_cli.pca.routes import bounded, falling, from_rows
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec, Route
 from pca_cli.pca.spectrum import count_kept, signs
+from pca_cli.pca.summary import triangle
 
 SHOWN_ROWS = 3
 
@@ -53,7 +54,7 @@ class Working:
         if route == "evd":
             solver = partial(diagonalize, scatter.covariance, floors=scatter.covariance_floors)
         elif scatter.wide:
-            r = np.linalg.qr(scatter.matrix.T, mode="r")
+            r = triangle(scatter.matrix.T)
             floors = scatter.noise * np.linalg.norm(r, axis=0) + np.linalg.norm(scatter.grain)
             solver = partial(orthogonalize, r, floors=floors)
         else:
@@ -79,7 +80,7 @@ class Working:
 
     @property
     def size(self) -> int:
-        return self.head.shape[1]
+        return int(self.head.shape[1])
 
     def rounds(self, watch: bool = True) -> Iterator[Round]:
         return bounded(self.solver(replace(self.settings, watch=watch)), self.settings, self.size, self.spec.max_rounds)
@@ -100,7 +101,7 @@ class Step:
         self.event, self.v = event, event.v
         self.v_before: Matrix = previous.v if previous else np.eye(working.size)
         self.before: Matrix = previous.after if previous else _cleaned(event.before)
-        self.after = _cleaned(event.after) if event.rotated else self.before
+        self.after: Matrix = _cleaned(event.after) if event.rotated else self.before
         if event.rotated == 1:
             self.after[self.pivot.p, self.pivot.q] = self.after[self.pivot.q, self.pivot.p] = 0
         self.rows_before, self.rows_after = working.head @ self.v_before, working.head @ self.v
@@ -183,7 +184,7 @@ class Conclusion:
         values, v = np.maximum(solution.values[order], 0), solution.v[:, order]
         if scatter.wide:
             lifted = from_rows(scatter, v)
-            v = lifted * np.where(np.vecdot(scatter.matrix @ lifted, v, axis=0) < 0, -1, 1)
+            v = lifted * np.where((scatter.matrix @ lifted * v).sum(axis=0) < 0, -1, 1)
         eigenvalues = values if working.route == "evd" else values**2 / scatter.divisor
         kept = (v * signs(v))[:, : count_kept(eigenvalues, scatter.total, working.spec)]
         scores = data.centred[0] @ kept

@@ -13,7 +13,7 @@ from pca_cli.cli.boundary import boundary
 from pca_cli.cli.options import SHARED, option
 from pca_cli.errors import UsageError
 from pca_cli.pca.spec import FitSpec
-from pca_cli.tables.spec import IRIS, STDIO, Input, ReadSpec, SelectSpec
+from pca_cli.tables.spec import STDIO, Input, ReadSpec, SelectSpec
 
 Command = Callable[..., None]
 
@@ -36,7 +36,7 @@ def command(without: Collection[str] = (), iris_by_default: bool = False) -> Cal
         for name, parameter in own.items():
             if name in groups:
                 flat += _flattened(groups[name], without)
-            else:
+            elif name != "command_line":
                 flat.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
         if "form" in own:
             flat.append(_parameter("json", Annotated[bool, option("--json", None, "Short for --format json.")], False))
@@ -49,8 +49,9 @@ def command(without: Collection[str] = (), iris_by_default: bool = False) -> Cal
                 }
                 _check(values, given)
                 if not values["files"]:
-                    values["files"] = [_default_file(iris_by_default and not values.get("matrix"))]
+                    values["files"] = _default_files(iris_by_default and not values.get("matrix"))
                 built = {name: _built(group, values, without) for name, group in groups.items()}
+                built |= {"command_line": ["pcactl", *context.obj]} if "command_line" in own else {}
                 function(**built, **values)
 
         call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
@@ -98,11 +99,9 @@ def _check(values: dict[str, Any], given: set[str]) -> None:
             )
 
 
-def _default_file(iris: bool) -> str:
+def _default_files(iris: bool) -> list[str]:
     if iris:
         from pca_cli.tables.containers import bundled_iris
 
-        return bundled_iris()
-    if sys.stdin is None or sys.stdin.isatty():
-        raise UsageError(f"No input.\nName a file, such as {IRIS}, or pipe a table in.")
-    return STDIO
+        return [bundled_iris()]
+    return [] if sys.stdin is None or sys.stdin.isatty() else [STDIO]

@@ -22,14 +22,17 @@ def compare(
 
     with outputs_beside(data) as outputs:
         if plots is not None:
-            from pca_cli.plots.folder import PlotFolder
+            from pca_cli.plots.catalogue import open_folder, write_figures
+            from pca_cli.workflow.scene import Scene
 
-            folder = PlotFolder(outputs, plots)
+            figures = open_folder(outputs, plots)
         table = open_table(data)
         with progress(display, table):
             found = compare_routes(table, spec)
             solvings = [found.one.model.solving, found.two.model.solving]
-            notes = [] if plots is None else folder.draw(table, found.two.model, solvings)
+            notes = (
+                [] if plots is None else write_figures(figures, Scene(found.two.model, lambda: table, lambda: solvings))
+            )
     document = view.document(found, table.name, Figures(display.digits))
     show(form, document, lambda: view.as_json(found), lambda: view.as_rows(found))
     tell(display, [*found.notes, *notes])

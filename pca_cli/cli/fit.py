@@ -45,9 +45,10 @@ def fit(
         if not taken:
             outputs.open(STDIO)  # which must not be the input either
         if plots is not None:
-            from pca_cli.plots.folder import PlotFolder
+            from pca_cli.plots.catalogue import open_folder, write_figures
+            from pca_cli.workflow.scene import Scene
 
-            folder = PlotFolder(outputs, plots)
+            figures = open_folder(outputs, plots)
         table = None if scheduler else open_table(data)
         with progress(display, table, to_stdout=taken):
             if table is None:
@@ -64,9 +65,7 @@ def fit(
 
                 model_output.write(encode(model))
             if table and plots is not None:
-                from pca_cli.workflow.comparing import both_solvings
-
-                notes += folder.draw(table, model, both_solvings(survey, model.solving))
+                notes += write_figures(figures, Scene.of_fit(table, survey, model))
             if table and writer:
                 notes += write_scores(table, model, writer)
         if not (taken and display.quiet):

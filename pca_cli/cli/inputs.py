@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pca_cli.tables.outputs import Outputs
     from pca_cli.tables.table import Table
     from pca_cli.workflow.fitting import Needs
+    from pca_cli.workflow.scene import Scene
 
 
 def outputs_beside(data: Input, model: str | None = None) -> "Outputs":
@@ -45,3 +46,20 @@ def model_and_table(
     with progress(display, table):
         model = fit_table(table, spec, needs)
     return model, table, list(model.notes)
+
+
+def scene_of(
+    data: Input, spec: FitSpec, path: str | None, needs: "Needs", components: int, display: Display
+) -> "Scene":
+    """Likewise for figures, which open the data only if they draw it."""
+    from pca_cli.tables.opening import open_table
+    from pca_cli.workflow.fitting import survey_table
+    from pca_cli.workflow.scene import Scene, fit_at_least
+
+    if path is not None:
+        return Scene.of_saved(saved_model(path, spec.k), data)
+    table = open_table(data)
+    table.keep()
+    with progress(display, table):
+        survey = survey_table(table, spec, needs)
+        return Scene.of_fit(table, survey, fit_at_least(survey, needs, components))

@@ -34,7 +34,8 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
     try:
         # Building every command's options would be a tenth of a small run.
-        build_app([name for name in COMMANDS if name in arguments[:1]] or COMMANDS)(arguments, prog_name="pcactl")
+        app = build_app([name for name in COMMANDS if name in arguments[:1]] or COMMANDS)
+        app(arguments, prog_name="pcactl", obj=arguments)
     except SystemExit as ending:
         return int(ending.code or 0)
     return 0

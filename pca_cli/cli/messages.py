@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from pca_cli.cli.options import Display
-from pca_cli.views.figures import printable
+from pca_cli.wording import printable
 
 if TYPE_CHECKING:
     from pca_cli.tables.table import Table

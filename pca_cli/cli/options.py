@@ -75,6 +75,7 @@ _PANELS: dict[str, dict[str, tuple[str, str | None, str]]] = {
         "ellipses": ("--ellipses", None, "Draw each group's 95% ellipse."),
         "annotate": ("--annotate", "COL", "Name the points by this column."),
         "shape": ("--shape", "HxW", "Each row is an image this high and wide, such as 8x8."),
+        "alpha": ("--alpha", "RATE", "The false-alarm rate of each outlier limit. Default 0.05."),
         "dpi": ("--dpi", "N", "Dots per inch. Default 300."),
     },
 }
@@ -89,5 +90,3 @@ ModelOption = Annotated[str | None, option("--model", "PATH", "Use this saved mo
 PlotsOption = Annotated[
     str | None, option("--plots", "DIR", "Draw convergence, scores and variance here, as SVG and PNG.")
 ]
-AlphaOption = Annotated[float, option("--alpha", "RATE", "The false-alarm rate of each outlier limit. Default 0.05.")]
-DEFAULT_ALPHA = 0.05

@@ -3,10 +3,11 @@ from typing import Annotated
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import model_and_table, outputs_beside
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import DEFAULT_ALPHA, AlphaOption, Display, FormatOption, ModelOption, option
+from pca_cli.cli.options import SHARED, Display, FormatOption, ModelOption, option
 from pca_cli.cli.showing import show
 from pca_cli.errors import UsageError
 from pca_cli.pca.spec import FitSpec
+from pca_cli.plots.spec import DEFAULT_ALPHA
 from pca_cli.tables.spec import STDIO, Input, WriteSpec
 
 
@@ -17,7 +18,7 @@ def outliers(
     writing: WriteSpec,
     display: Display,
     model: ModelOption = None,
-    alpha: AlphaOption = DEFAULT_ALPHA,
+    alpha: Annotated[float, option(*SHARED["alpha"][:3])] = DEFAULT_ALPHA,
     form: FormatOption = "table",
     output: Annotated[str | None, option("--output|-o", "PATH", "Write every row here, as --format csv does.")] = None,
 ) -> None:

@@ -4,9 +4,9 @@ from pca_cli.cli.command import command
 from pca_cli.cli.inputs import model_and_table, outputs_beside
 from pca_cli.cli.messages import progress, tell
 from pca_cli.cli.options import Display, ModelOption, RowsOption, option
-from pca_cli.errors import counted
 from pca_cli.pca.spec import FitSpec
 from pca_cli.tables.spec import STDIO, Input, WriteSpec
+from pca_cli.wording import counted
 
 
 @command(without=["digits"])

@@ -46,7 +46,7 @@ class _Columns:
 
     def entries(self, p: Indices, q: Indices) -> tuple[Vector, Vector, Vector]:
         col_p, col_q = self.b[:, p], self.b[:, q]
-        return np.vecdot(col_p, col_p, axis=0), np.vecdot(col_q, col_q, axis=0), np.vecdot(col_p, col_q, axis=0)
+        return _dots(col_p, col_p), _dots(col_q, col_q), _dots(col_p, col_q)
 
     def unfinished(self, a_pp: Vector, a_qq: Vector, a_pq: Vector, f: Vector, tol: float) -> Mask:
         return coupled(a_pp, a_qq, a_pq, tol)
@@ -58,8 +58,14 @@ class _Columns:
     def drop_noise(self, j: Indices) -> None:
         """What is left of a dependent column points anywhere, and would keep the solver turning."""
         col = self.b[:, j]
-        self.b[:, j[np.sqrt(np.vecdot(col, col, axis=0)) <= self.floors[j]]] = 0
+        self.b[:, j[np.sqrt(_dots(col, col)) <= self.floors[j]]] = 0
 
     def values(self) -> Vector:
         sigma: Vector = np.ldexp(np.linalg.norm(self.b, axis=0), self.exponent // 2)
         return sigma
+
+
+def _dots(x: Matrix, y: Matrix) -> Vector:
+    """The inner product of each column of X with the same column of Y."""
+    dots: Vector = np.vecdot(x.T, y.T)
+    return dots

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pca_cli.errors import listed
 from pca_cli.jacobi.arrays import Vector
 from pca_cli.pca.routes import TRUSTED_ERROR, unresolved
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import Spectrum
+from pca_cli.wording import listed
 
 DOMINANT_SHARE = 0.9
 # Rounding turns a pair of directions by about ε over their relative gap.
@@ -24,7 +24,7 @@ def tied(eigenvalues: Vector) -> list[int]:
 def spectrum_notes(
     scatter: Scatter, spectrum: Spectrum, k: int, spec: FitSpec, features: Sequence[str]
 ) -> Iterator[str]:
-    if constant := [features[j] for j in np.flatnonzero(~scatter.varies)]:
+    if constant := [features[j] for j in np.flatnonzero(~scatter.varies).tolist()]:
         yield f"Constant, and so given no weight: {listed(constant)}."
 
     share = scatter.sd**2 / scatter.total
@@ -38,7 +38,7 @@ def spectrum_notes(
     trusted = spectrum.solving.route == "svd" or spec.route == "evd"
     if trusted and not spectrum.lift and rank < min(scatter.varies.sum(), scatter.most):
         parts = abs(spectrum.v[:, rank:] * scatter.sd[:, None])
-        dependent = np.flatnonzero((parts > 1e-6 * parts.max(axis=0)).any(axis=1))
+        dependent = np.flatnonzero((parts > 1e-6 * parts.max(axis=0)).any(axis=1)).tolist()
         yield f"The rank is {rank}. These columns are linearly dependent: {listed([features[j] for j in dependent])}."
 
     if spec.route == "evd" and (doubtful := unresolved(scatter, spectrum)):

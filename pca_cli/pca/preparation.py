@@ -73,15 +73,14 @@ class Preparation:
                 raise CellError(row, column, fault)
             x = np.log1p(x, dtype=np.float64) / np.log(2)
         if not complete:
-            unusable = np.isnan(x).any(axis=1)
+            unusable = np.isnan(x).any(axis=1, keepdims=True)
             complete = not unusable.any()
-            x = x if complete else np.where(unusable[:, None], np.nan, x)
+            x = x if complete else np.where(unusable, np.nan, x)
         return (x if self.top is None else x[:, self.top]), complete
 
     def refuses(self, x: Matrix) -> Mask:
         """The rows whose own cells would make `apply` raise."""
-        refused: Mask = (np.isnan(x) & (self.missing == "error") | (x <= -1) & self.log2).any(axis=1)
-        return refused
+        return np.asarray((np.isnan(x) & (self.missing == "error") | (x <= -1) & self.log2).any(axis=1))
 
     def undo(self, x: Matrix) -> Matrix:
         """Back through the logarithm. A row's own total or length is not kept, so normalising stays."""

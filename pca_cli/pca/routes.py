@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from pca_cli.errors import ConvergenceError, counted
+from pca_cli.errors import ConvergenceError
 from pca_cli.jacobi.arrays import EPS, Matrix, Vector
 from pca_cli.jacobi.events import Round
 from pca_cli.jacobi.one_sided import orthogonalize
@@ -16,6 +16,8 @@ from pca_cli.pca import warm_start
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec, Route
 from pca_cli.pca.spectrum import Solving, Spectrum
+from pca_cli.pca.summary import triangle
+from pca_cli.wording import counted
 
 LARGEST_ORDER_UP_TO = 16
 COLD_START_UP_TO = 64
@@ -51,7 +53,7 @@ def _route_two(scatter: Scatter, spec: FitSpec, warm: bool) -> Spectrum:
         q = q[np.argsort(order)]
         r, floors, lift = upper.T, np.sqrt(floors**2 @ q**2), q.__matmul__
     elif len(r) > r.shape[1]:
-        r = np.linalg.qr(r, mode="r")
+        r = triangle(r)
     solver = partial(orthogonalize, r, floors=floors, basis=warm_start.for_factor(r) if warm else None)
     return finish(solver, "svd", scatter, spec, r.shape[1], warm, lift)
 

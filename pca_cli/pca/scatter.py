@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pca_cli.errors import DataError, counted
+from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import EPS, Mask, Matrix, Vector
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.summary import Summary
+from pca_cli.wording import counted
 
 _SMALLEST = float(np.finfo(np.float64).tiny)
 
@@ -82,7 +83,7 @@ class Scatter:
 
     @property
     def side(self) -> int:
-        return min(self.matrix.shape)
+        return int(min(self.matrix.shape))
 
     @property
     def noise(self) -> float:

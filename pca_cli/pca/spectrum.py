@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_cli.errors import DataError, counted
+from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Matrix, Vector
 from pca_cli.jacobi.settings import Order
 from pca_cli.pca.spec import DEFAULT_K, FitSpec, Route
+from pca_cli.wording import counted
 
 # Entries this close to the largest count as tied, so that rounding cannot pick a component's sign.
 SIGN_TIE = 1e-8

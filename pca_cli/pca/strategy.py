@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pca_cli.errors import DataError, counted
+from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import EPS, Matrix, Vector
 from pca_cli.pca.leading import solve_leading
 from pca_cli.pca.routes import COLD_START_UP_TO, TRUSTED_ERROR, condition, solve
@@ -13,6 +13,7 @@ from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import DEFAULT_K, FitSpec
 from pca_cli.pca.spectrum import Spectrum, count_kept
 from pca_cli.pca.summary import summarize
+from pca_cli.wording import counted
 
 LEADING_FROM = 2000  # the small side from which a fit computes only the components that it keeps
 # Below this many cells the whole spectrum is cheap, and every command gives the very same digits.

@@ -61,10 +61,7 @@ class Summary:
     def uncentred(self) -> "Summary":
         """The same rows measured from zero: XᵀX = X̃ᵀX̃ + n·x̄x̄ᵀ."""
         row, zero = np.sqrt(self.weight) * self.mean, np.zeros_like(self.origin)
-        if not self.factored:
-            matrix = self.matrix + np.outer(row, row)
-        else:
-            matrix = _compress(np.vstack([self.matrix, row]))
+        matrix = _compress(np.vstack([self.matrix, row])) if self.factored else self.matrix + np.outer(row, row)
         return replace(self, origin=zero, offset=zero, varies=self.varies | (row != 0), matrix=matrix)
 
 
@@ -101,6 +98,11 @@ def _compress(factor: Matrix) -> Matrix:
     slab = max(8 * p, 2**15 // p)
     if n >= 2 * slab:
         whole = n - n % slab
-        tops = np.linalg.qr(factor[:whole].reshape(-1, slab, p), mode="r")
+        tops = triangle(factor[:whole].reshape(-1, slab, p))
         return _compress(np.vstack([tops.reshape(-1, p), factor[whole:]]))
-    return np.linalg.qr(factor, mode="r")
+    return triangle(factor)
+
+
+def triangle(a: Matrix) -> Matrix:
+    """R of A = Q·R."""
+    return np.asarray(np.linalg.qr(a, mode="r"))

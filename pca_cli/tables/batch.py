@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pca_cli.tables.numbers import Floats
+from pca_cli.tables.numbers import WORD, Floats, Vocabulary
+from pca_cli.tables.spec import Mark
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Batch:
     def texts(self, column: int, rows: NDArray[np.intp] | None = None) -> list[str]:
         cells = self.carried.to_series(column)
         return (cells if rows is None else cells.gather(rows)).cast(pl.String).fill_null("").to_list()
+
+    def numbers(self, column: int, words: Vocabulary, mark: Mark | None) -> Floats | None:
+        """A carried column's values, or None where it holds a word."""
+        values, kinds = words.read(self.carried.to_series(column).cast(pl.String), mark or ".")
+        return None if (kinds >= WORD).any() else values
 
     def coded(self, column: int) -> tuple[list[str], NDArray[np.intp]]:
         """A carried column's different texts, in order of appearance, and each row's index among them."""

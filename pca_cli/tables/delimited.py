@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 import polars as pl
 
-from pca_cli.errors import DataError, counted
+from pca_cli.errors import DataError
 from pca_cli.limits import MB
 from pca_cli.tables import records
 from pca_cli.tables.header import Record, filled, find_heading, is_comment
@@ -18,6 +18,7 @@ from pca_cli.tables.records import Block
 from pca_cli.tables.separator import declared, find_separator
 from pca_cli.tables.source import SAMPLE_ROWS, Grid, Parsed, Positions, Source
 from pca_cli.tables.spec import SEPARATORS, ReadSpec
+from pca_cli.wording import counted
 
 _ROW_END = "7e-77"  # a cell added to each row of a flat read, to prove that the row had the right length
 _TYPED_UP_TO = 2000  # columns; past that, polars' cost for each column outweighs its typed read

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from pca_cli.errors import DataError, listed
+from pca_cli.errors import DataError
 from pca_cli.tables.spec import Mark
+from pca_cli.wording import listed
 
 
 def not_a_number(place: str, text: str, column: str | None, footer_row: int | None, headless: bool) -> DataError:

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pca_cli.errors import DataError, UsageError, listed
+from pca_cli.errors import DataError, UsageError
 from pca_cli.tables.selection import Names, select_one
 from pca_cli.tables.source import Positions
 from pca_cli.tables.spec import SelectSpec
 from pca_cli.tables.tally import Tally
+from pca_cli.wording import listed
 
 COUNTER_AFTER = 20  # rows
 _ID_NAME = re.compile(
@@ -122,10 +123,10 @@ class RoleRules:
     def layout(self, tally: Tally, whole: bool) -> Layout:
         """The roles by the rows tallied so far. `whole` says that no more are to come."""
         numbers, roles = tally.numbers, [Role.FEATURE] * len(self.names)
-        for j in np.flatnonzero((numbers < tally.words) | (numbers == 0)):
+        for j in np.flatnonzero((numbers < tally.words) | (numbers == 0)).tolist():
             roles[j] = Role.TEXT if tally.words[j] else Role.EMPTY
         if not self._chosen:
-            for j in np.flatnonzero(~tally.fractions):
+            for j in np.flatnonzero(~tally.fractions).tolist():
                 if roles[j] is Role.FEATURE and _ID_NAME.fullmatch(self.names[j]):
                     roles[j] = Role.ID
             long_enough = numbers[0] > COUNTER_AFTER or not whole

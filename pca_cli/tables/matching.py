@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_cli.errors import DataError, counted, listed
+from pca_cli.errors import DataError
 from pca_cli.tables.selection import Names
 from pca_cli.tables.source import Positions, Source, unique_names
+from pca_cli.wording import counted, listed
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,8 @@ class Vocabulary:
 def _undressed(cells: pl.Series, mark: Mark) -> Floats:
     digits = cells.str.extract(f"({_DIGITS[mark]})").str.replace_all(f"{_GROUP}|[{',' if mark == '.' else '.'}]", "")
     digits = digits.str.replace_many([",", "−", "–", "d", "D"], [".", "-", "-", "e", "e"])
-    return np.where(cells.str.contains(_NEGATIVE).to_numpy(), -1.0, 1.0) * digits.cast(pl.Float64).to_numpy()
+    sizes = digits.cast(pl.Float64).to_numpy()
+    return np.where(cells.str.contains(_NEGATIVE).to_numpy(), -sizes, sizes)
 
 
 def settle_mark(columns: pl.Series, width: int, separator: str | None) -> Mark | None:

@@ -14,13 +14,15 @@ from pca_cli.tables.matching import Wanted
 from pca_cli.tables.numbers import Vocabulary
 from pca_cli.tables.selection import Names
 from pca_cli.tables.source import Source, unique_names
-from pca_cli.tables.spec import NONE, STDIO, Input, SelectSpec
+from pca_cli.tables.spec import IRIS, NONE, STDIO, Input, SelectSpec
 from pca_cli.tables.table import Table
 
 SAMPLE = "sample"  # the column that holds the old header after transposing
 
 
 def open_sources(data: Input, known: Sequence[str] = (), live: bool = False, keep_blank: bool = False) -> list[Source]:
+    if not data.data:
+        raise UsageError(f"No input.\nName a file, such as {IRIS}, or pipe a table in.")
     if sum(isinstance(item, str) and item == STDIO for item in data.data) > 1:
         raise UsageError("stdin can be read only once. Give - once.")
     first = open_source(data.data[0], data.reading, known, live, keep_blank)

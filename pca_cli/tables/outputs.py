@@ -46,7 +46,9 @@ class Outputs:
     """Open every output before the work starts. They replace their targets together, when the block ends well."""
 
     def __init__(self, inputs: Sequence[str | None] = ()) -> None:
-        self._inputs = {identity: name for name in inputs if name and (identity := _identity(name, 0))}
+        self._inputs: dict[object, str] = {
+            identity: name for name in inputs if name and (identity := _identity(name, 0))
+        }
         self._open: list[Output] = []
         self._made: list[Path] = []
 
@@ -65,7 +67,7 @@ class Outputs:
                 # A buffer of our own, since an unbuffered stdout may write only a part.
                 output = Output(name, open(sys.stdout.fileno(), "wb", closefd=False))  # noqa: SIM115
             elif name.endswith("/") or name.startswith(("/dev/std", "/dev/fd/")) or _is_special(name):
-                output = Output(name, open(name, "ab"))  # noqa: PTH123, SIM115
+                output = Output(name, open(name, "ab"))  # noqa: SIM115
             else:
                 output = _draft(name, target)
         self._open.append(output)

@@ -8,7 +8,8 @@ from contextlib import suppress
 from queue import Empty, Queue
 from typing import TypeVar
 
-A, B = TypeVar("A"), TypeVar("B")
+A = TypeVar("A")
+B = TypeVar("B")
 
 # Each worker holds a few blocks, so the cap is what keeps memory flat on a large machine.
 WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)

@@ -59,4 +59,4 @@ def read_columns(grid: Grid, columns: Positions, mark: Mark | None, words: Vocab
 
 def _sums(values: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        return np.einsum("ij->j", values).astype(np.float64)
+        return np.asarray(np.einsum("ij->j", values), np.float64)

@@ -17,7 +17,7 @@ class SampleSheet:
         frame = pl.concat(frames)
         # The key is the column that knows the most of the table's first rows.
         known = _trimmed(some_samples).to_list()
-        key = int(np.argmax([_trimmed(column).is_in(known).sum() for column in frame]))
+        key = int(np.argmax([int(_trimmed(column).is_in(known).sum()) for column in frame]))
         self._name, self._frame = source.name, frame.drop(str(key))
         self.names = [name for j, name in enumerate(unique_names(source.header, source.width)) if j != key]
         self._keys = _trimmed(frame.to_series(key))

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from pca_cli.errors import DataError, UsageError, listed
+from pca_cli.errors import DataError, UsageError
+from pca_cli.wording import listed
 
 _POSITIONS = re.compile(r"([0-9]{1,18}) *(?:- *([0-9]{1,18}))?")
 

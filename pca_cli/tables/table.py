@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from pca_cli.errors import DataError, listed
+from pca_cli.errors import DataError
 from pca_cli.limits import MB
 from pca_cli.tables import faults
 from pca_cli.tables.arrays import ArraySource
@@ -30,6 +30,7 @@ from pca_cli.tables.spec import NONE, SelectSpec
 from pca_cli.tables.spill import Spill
 from pca_cli.tables.tally import Tally
 from pca_cli.tables.totals import TotalsWatch
+from pca_cli.wording import listed
 
 T = TypeVar("T")
 
@@ -51,7 +52,7 @@ class Table:
         self.rows = 0  # known after a pass
         self.transposed_from: Table | None = None
         self.reached: tuple[int, float | None] = (0, None)  # rows, and share of the pass, for a progress bar
-        self.checks_totals = wanted is None and not select.exclude_rows == (NONE,)
+        self.checks_totals = wanted is None and select.exclude_rows != (NONE,)
         self._places = [self._match(source) for source in sources]
         self._spill: Spill | None = None
         self._spill_budget: int | None = None
@@ -71,7 +72,8 @@ class Table:
             if self.layout.row_names is None:
                 raise DataError(f"--samples joins by row name, and {self.name} has none.\nAdd a column of names.")
             self._sheet = SampleSheet(select.samples, grid.columns(np.array([self.layout.row_names])))
-        self.label = self._find_label(own_label)
+        if select.label is not None and not own_label:
+            self.find_carried(select.label, "--label")
 
     # What the table holds
 
@@ -88,6 +90,20 @@ class Table:
     def row_names(self) -> int | None:
         """The index among the carried columns of the one that names the rows."""
         return None if self.layout.row_names is None else self.layout.carried.index(self.layout.row_names)
+
+    @property
+    def descriptions(self) -> list[int]:
+        """The indices of the carried columns that might group the rows: text, and a sample sheet's."""
+        own = [i for i, j in enumerate(self.layout.carried) if self.layout.roles[j] is Role.TEXT]
+        return own + list(range(len(self.layout.carried), len(self.carried)))
+
+    def find_carried(self, item: str, option: str) -> int:
+        """A column's index among the carried ones. Positions count the input's columns, as everywhere."""
+        names = [*self.names, *self.carried[len(self.layout.carried) :]]
+        name = names[select_one(item, names, option)]
+        if name not in self.carried:
+            raise DataError(f'{option}: "{name}" is fitted, not carried.\nCarry it with --exclude.')
+        return self.carried.index(name)
 
     @property
     def single(self) -> bool:
@@ -128,7 +144,7 @@ class Table:
 
     def _layout_for(self, wanted: Wanted, guess: Layout) -> Layout:
         order, header = match(wanted, self.sources[0]).tolist(), self.sources[0].header
-        roles = [Role.LEFT_OUT if role is Role.FEATURE else role for role in guess.roles]
+        roles: list[Role] = [Role.LEFT_OUT if role is Role.FEATURE else role for role in guess.roles]
         for j in guess.having(Role.EMPTY):
             # Only what trailing separators leave can be dropped before its end is seen.
             roles[j] = Role.TEXT if header and header[j].strip() else Role.EMPTY
@@ -144,12 +160,6 @@ class Table:
             for source, places in zip(self.sources, self._places, strict=True)
             for names in ordered_map(partial(_column_of, source, places[[column]]), source.pieces())
         )
-
-    def _find_label(self, own: bool) -> str | None:
-        if self.select.label is None:
-            return None
-        names = self.names if own else self.carried
-        return names[select_one(self.select.label, names, "--label")]
 
     def _included(self, start: int, count: int) -> Positions:
         mask = self._excluded.mask(start, count) if self._excluded else None
@@ -264,7 +274,7 @@ class Table:
         p, weighted = len(layout.feature_order), bool(layout.having(Role.WEIGHTS))
         kept = [column for j, column in zip(layout.text, cells.text, strict=True) if layout.roles[j] is not Role.EMPTY]
         if self._sheet and self.row_names is not None:
-            kept += self._sheet.rows(kept[self.row_names])
+            kept += self._sheet.rows(kept[self.row_names]).get_columns()
         return Batch(
             start=start,
             values=values[:, :p],
@@ -290,5 +300,5 @@ def _column_of(source: Source, position: Positions, piece: object) -> pl.Series:
 
 def _first(mask: Kinds | np.ndarray, columns: list[int], among: Positions) -> tuple[int, int] | None:
     """The row and column of the first true cell in `columns`, for a mask whose columns are `among`."""
-    found = np.argwhere(mask[:, np.searchsorted(among, columns)]) if columns else []
+    found = np.argwhere(mask[:, np.searchsorted(among, columns)]) if columns else np.empty((0, 2), np.intp)
     return (int(found[0][0]), columns[found[0][1]]) if len(found) else None

@@ -10,12 +10,13 @@ from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from pca_cli.errors import DataError, listed
+from pca_cli.errors import DataError
 from pca_cli.limits import require_memory
 from pca_cli.tables.delimited import Delimited
 from pca_cli.tables.selection import select_one
 from pca_cli.tables.spec import ReadSpec
 from pca_cli.tables.streams import CHUNK, Stream
+from pca_cli.wording import listed
 
 
 @dataclass

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pca_cli.errors import DataError, UsageError, counted, listed
+from pca_cli.errors import DataError, UsageError
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.outputs import Output, blamed
 from pca_cli.tables.parallel import ordered_map
@@ -19,6 +19,7 @@ from pca_cli.tables.selection import Names
 from pca_cli.tables.source import unique_names
 from pca_cli.tables.spec import FORMULA, NONE, WriteSpec
 from pca_cli.tables.table import Table
+from pca_cli.wording import counted, listed
 
 _UNWRITABLE = (".xlsx", ".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst", ".npz", ".svg", ".png", ".pdf", ".html")
 
@@ -121,7 +122,7 @@ class RowWriter:
     def _write_parquet(self, frames: Iterable[pl.DataFrame], header: list[str]) -> None:
         # polars streams into Parquet only from a scan, so the batches wait on disk.
         with tempfile.TemporaryDirectory() as folder, blamed(self._output.name):
-            parts = []
+            parts: list[Path] = []
             for frame in frames:
                 parts.append(Path(folder, f"{len(parts)}.arrow"))
                 frame.write_ipc(parts[-1])

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pca_cli.analysis.choosing import Choice
-from pca_cli.errors import counted
 from pca_cli.views.document import Block, Heading, Paragraph, Table
 from pca_cli.views.figures import Figures
+from pca_cli.wording import counted
 
 _RULES = {
     "variance": ("variance target", "reaches {target:g}% of the variance"),

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 
-from pca_cli.errors import listed
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.views.document import Block, Facts, Heading, Paragraph, Table
 from pca_cli.views.figures import Figures
+from pca_cli.wording import listed
 from pca_cli.workflow.describing import Column, Description
 
 _SHOWN = 100

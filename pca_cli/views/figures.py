@@ -1,11 +1,9 @@
 """Numbers and names as people see them."""
 
 import math
-import re
 from dataclasses import dataclass
 
 BLANK = "________"
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,3 @@ class Figures:
 
 def small(value: float) -> str:
     return f"{value:.1e}" if value else "0"
-
-
-def printable(text: str) -> str:
-    """A cell may hold a line break, or an escape sequence that a terminal would obey."""
-    return _CONTROL.sub(lambda match: " " if match[0].isspace() else ascii(match[0])[1:-1], text)

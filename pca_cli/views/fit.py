@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from pca_cli.analysis.loadings import strongest
-from pca_cli.errors import counted, listed
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.pca.model import Model
 from pca_cli.pca.spec import Route
 from pca_cli.pca.spectrum import Solving
 from pca_cli.views.document import Block, Facts, Heading, Paragraph, Table
 from pca_cli.views.figures import Figures, small
+from pca_cli.wording import counted, listed
 
 ROUTE_NAMES: dict[Route, str] = {"evd": "one (evd)", "svd": "two (svd)"}
 ROUTE_METHODS: dict[Route, str] = {"evd": "two-sided Jacobi on the covariance", "svd": "one-sided Jacobi on the data"}
@@ -122,6 +122,7 @@ def quality(model: Model, num: Figures) -> Facts:
 def convergence(solving: Solving) -> str:
     start = "from a warm start" if solving.warm_start else "from the identity"
     return (
-        f"in {counted(len(solving.off_max), 'round')} ({counted(solving.rotations, 'rotation')}), {solving.order} order, "
-        f"{start}; the largest off-diagonal entry went from {small(solving.off_max[0])} to {small(solving.off_max[-1])}"
+        f"in {counted(len(solving.off_max), 'round')} ({counted(solving.rotations, 'rotation')}), "
+        f"{solving.order} order, {start}; the largest off-diagonal entry went from "
+        f"{small(solving.off_max[0])} to {small(solving.off_max[-1])}"
     )

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from pca_cli.views.document import Beside, Block, Facts, Formulas, Grid, Heading, Paragraph, Table
-from pca_cli.views.figures import BLANK, printable
+from pca_cli.views.figures import BLANK
+from pca_cli.wording import printable
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -64,7 +65,7 @@ def _token(match: re.Match[str]) -> str:
         return f"${{}}{'_' if token[0] in _SUBSCRIPTS else '^'}{{{unicodedata.normalize('NFKC', token)}}}$"
     if token in _MATH:
         return f"${{{_MATH[token]}}}$"
-    letter, *accents = unicodedata.normalize("NFD", token)
+    letter, *accents = list(unicodedata.normalize("NFD", token))
     if token.isascii() or token in "ßæÆøØ" or (letter.isascii() and len(accents) == 1 and accents[0] in _ACCENTS):
         return _TEXT.get(token, token)
     return "".join(rf"\unichar{{{ord(character):04X}}}{{{character}}}" for character in token)

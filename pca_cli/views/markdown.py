@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from pca_cli.views.document import Beside, Block, Facts, Formulas, Grid, Heading, Paragraph, Table
-from pca_cli.views.figures import printable
+from pca_cli.wording import printable
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|$~&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 

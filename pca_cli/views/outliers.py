@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from pca_cli.analysis.outliers import Limits
-from pca_cli.errors import counted
 from pca_cli.views.document import Block, Facts, Heading, Paragraph, Table
 from pca_cli.views.figures import Figures
+from pca_cli.wording import counted
 from pca_cli.workflow.monitoring import Outliers
 
 _SHOWN = 20

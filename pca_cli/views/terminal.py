@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from pca_cli.views.document import Beside, Block, Facts, Formulas, Grid, Heading, Paragraph, Table
-from pca_cli.views.figures import printable
+from pca_cli.wording import printable
 
 BESIDE_FROM = 150  # columns
 _STYLES = {"pivot": "bold reverse", "changed": "bold cyan", None: ""}

@@ -70,7 +70,7 @@ def _on_file(work: Callable[[Table], M], wanted: Wanted, file: Input) -> M:
 
 def fit_on_cluster(address: str, data: Input, spec: FitSpec, needs: Needs) -> Model:
     whole_table = {
-        "stdin": STDIO in data.data,
+        "stdin": STDIO in data.data or not data.data,
         "--transpose": data.select.transpose,
         "--exclude-rows": data.select.exclude_rows not in ((), (NONE,)),
         "--samples": data.select.samples,

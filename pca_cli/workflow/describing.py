@@ -47,7 +47,7 @@ def layout_of(table: Table) -> Description:
     facts = (table.transposed_from or table).sources[0].facts()
     columns = [Column(name, role.kind, role.why) for name, role in zip(layout.names, layout.roles, strict=True)]
     turned = {"transposed": "yes"} if table.transposed_from else {}
-    return Description(table.name, facts | turned, None, columns, [], [], [])
+    return Description(table.name, facts | turned, table.rows or None, columns, [], [], [])
 
 
 def describe(table: Table, spec: FitSpec) -> Description:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from pca_cli.analysis import calibration
-from pca_cli.errors import DataError, counted, listed
+from pca_cli.errors import DataError
 from pca_cli.pca.model import Calibration, Model
 from pca_cli.pca.notes import spectrum_notes
 from pca_cli.pca.preparation import Preparation
@@ -17,6 +17,7 @@ from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import Spectrum, count_kept
 from pca_cli.pca.strategy import LEADING_FROM, find_spectrum, leading_suits
 from pca_cli.tables.table import Table
+from pca_cli.wording import counted, listed
 from pca_cli.workflow.gathering import Gathered, gather, joined_weights, residual_stats
 from pca_cli.workflow.places import Here, Outline, Place
 from pca_cli.workflow.preparing import learn_preparation

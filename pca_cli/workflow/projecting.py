@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pca_cli.errors import DataError, counted
+from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.pca import model_file
 from pca_cli.pca.model import Model
@@ -17,6 +17,7 @@ from pca_cli.tables.opening import open_sources, open_table
 from pca_cli.tables.spec import Input
 from pca_cli.tables.table import Table
 from pca_cli.tables.writers import Computed, RowWriter
+from pca_cli.wording import counted
 from pca_cli.workflow.passes import one_blas_thread, prepare
 
 M = TypeVar("M", bound=Model)

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from pca_cli.analysis.working import SHOWN_ROWS, Data, Working
-from pca_cli.errors import DataError, UsageError, counted
+from pca_cli.errors import DataError, UsageError
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.jacobi.settings import Angle, Settings
 from pca_cli.limits import require_memory
@@ -15,6 +15,7 @@ from pca_cli.pca.preparation import Preparation
 from pca_cli.pca.spec import FitSpec, Route
 from pca_cli.pca.strategy import check_k
 from pca_cli.tables.table import Table
+from pca_cli.wording import counted
 from pca_cli.workflow.fitting import WHOLE_SPECTRUM, survey_table
 from pca_cli.workflow.passes import prepare
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from pca_cli.analysis.working import Data, Working
-from pca_cli.errors import counted
 from pca_cli.views.document import Block, Formulas, Heading, Paragraph, Table
 from pca_cli.views.fit import ROUTE_METHODS, ROUTE_NAMES, divisor_name
 from pca_cli.views.trace.style import Style, grid
+from pca_cli.wording import counted
 
 _FEATURES_SHOWN = 12
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pca_cli.analysis.working import Step, Working
-from pca_cli.errors import counted
 from pca_cli.jacobi.events import Round
 from pca_cli.views.document import Beside, Block, Emphasis, Formulas, Heading, Paragraph, Table
 from pca_cli.views.figures import BLANK, Figures
 from pca_cli.views.fit import ROUTE_NAMES
 from pca_cli.views.trace.style import Style, grid, pair, sub
+from pca_cli.wording import counted
 
 _ROTATIONS_SHOWN = 300
 
@@ -149,8 +149,8 @@ def _one_sided(working: Working, step: Step, style: Style) -> Iterator[Block]:
     yield Formulas([*products, *_angle(working, step, "αβγ", style)])
     if data := working.data:
         yield Paragraph(
-            f"α, β and γ are route one's a{sub(p, p)}, a{sub(q, q)} and a{sub(p, q)} times {data.scatter.divisor:,.10g}. "
-            "That factor cancels in tan 2θ, so both routes turn by the same θ."
+            f"α, β and γ are route one's a{sub(p, p)}, a{sub(q, q)} and a{sub(p, q)} times "
+            f"{data.scatter.divisor:,.10g}. That factor cancels in tan 2θ, so both routes turn by the same θ."
         )
     matrix = "M" if not data else "X̃ᵀ" if data.scatter.wide else "X̃"
     yield Paragraph(f"The first rows of {matrix}·V: {_recipe('col', p, q)}")

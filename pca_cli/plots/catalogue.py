@@ -1,0 +1,61 @@
+"""Every kind of figure by its name, and writing them to files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from pca_cli.errors import UsageError
+from pca_cli.plots import arrows, images, loadings, outliers, pairs, scores, spectrum
+from pca_cli.plots.spec import Kind, PlotSpec
+from pca_cli.plots.style import FORMATS, drawing, saved
+from pca_cli.tables.outputs import Output, Outputs
+from pca_cli.tables.spec import STDIO
+from pca_cli.workflow.scene import Scene
+
+DRAW: dict[Kind, Callable[[Scene, PlotSpec], Figure]] = {
+    "scores": scores.scores,
+    "scores3d": scores.scores3d,
+    "biplot": arrows.biplot,
+    "circle": arrows.circle,
+    "loadings": loadings.loadings,
+    "variance": spectrum.variance,
+    "convergence": spectrum.convergence,
+    "pairs": pairs.pairs,
+    "outliers": outliers.outliers,
+    "overview": pairs.overview,
+    "components": images.components,
+    "reconstruction": images.reconstruction,
+}
+
+Files = dict[Kind, list[Output]]
+
+
+def _form(name: str) -> str:
+    form = "svg" if name == STDIO else Path(name).suffix.lower().lstrip(".")
+    if form not in FORMATS:
+        raise UsageError(f"{name}: the extension picks the format.\nUse .svg, .png or .pdf.")
+    return form
+
+
+def open_figure(outputs: Outputs, kind: Kind, name: str) -> Files:
+    _form(name)
+    return {kind: [outputs.open(name)]}
+
+
+def open_folder(outputs: Outputs, folder: str) -> Files:
+    """The files of --plots."""
+    outputs.folder(folder)
+    kinds: list[Kind] = ["convergence", "scores", "variance"]
+    return {kind: [outputs.open(str(Path(folder, f"{kind}.{form}"))) for form in ("svg", "png")] for kind in kinds}
+
+
+def write_figures(files: Files, scene: Scene, spec: PlotSpec | None = None) -> list[str]:
+    """Return the scene's notes."""
+    spec = spec or PlotSpec()
+    with drawing(scene.notes):
+        for kind, outputs in files.items():
+            figure = DRAW[kind](scene, spec)
+            for output in outputs:
+                output.write(saved(figure, _form(output.name), spec.dpi))
+    return scene.notes

@@ -1,0 +1,76 @@
+"""For rows that are images: the components as pictures, and rows beside their rank-k copies."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from pca_cli.errors import DataError
+from pca_cli.jacobi.arrays import Vector
+from pca_cli.plots.spec import PlotSpec
+from pca_cli.plots.style import FAINT, axis_title, new_figure
+from pca_cli.workflow.scene import Scene
+
+_MOST_COMPONENTS, _ORIGINALS = 47, 8
+
+
+def _image_shape(scene: Scene, spec: PlotSpec) -> tuple[int, ...]:
+    p = len(scene.model.features)
+    shape = spec.image or (math.isqrt(p),) * 2
+    if math.prod(shape) != p:
+        fault = f"--shape {spec.shape} has {math.prod(shape):,} pixels" if spec.shape else "They make no square image"
+        raise DataError(
+            f"There are {p:,} features. {fault}.\nGive the height and width with --shape, and take out any column "
+            "that is no pixel with --label or --exclude."
+        )
+    return shape
+
+
+def _show(axes: Axes, pixels: Vector, shape: tuple[int, ...], colours: str, low: float, high: float) -> None:
+    axes.imshow(pixels.reshape(shape), cmap=colours, vmin=low, vmax=high, interpolation="none")
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color=FAINT, linewidth=0.5)
+
+
+def _height(shape: tuple[int, ...], width: float) -> float:
+    return width * min(max(shape[0] / shape[1], 0.3), 2)
+
+
+def components(scene: Scene, spec: PlotSpec) -> Figure:
+    model, shape = scene.model, _image_shape(scene, spec)
+    chosen = spec.chosen or list(range(min(model.k, _MOST_COMPONENTS)))
+    scene.require(max(chosen) + 1, "components")
+    if not spec.chosen and model.k > len(chosen):
+        scene.notes.append(f"Drew the first {len(chosen)} components. For others, use --pcs.")
+    count = len(chosen) + 1
+    across = min(count, math.ceil(math.sqrt(1.3 * count)))
+    down = -(-count // across)
+    figure = new_figure((max(1.3 * across, 4), (_height(shape, 1.2) + 0.3) * down + 0.35))
+    mean = model.preparation.undo(model.mean)
+    _show(figure.add_subplot(down, across, 1, title="Mean"), mean, shape, "gray", mean.min(), mean.max())
+    for place, component in enumerate(chosen, 2):
+        axes, pixels = figure.add_subplot(down, across, place), model.components[component]
+        _show(axes, pixels, shape, "RdBu_r", -abs(pixels).max(), abs(pixels).max())
+        axes.set_title(axis_title(model, component))
+    for axes in figure.axes:
+        axes.title.set_fontsize(8.5)
+    figure.supxlabel("Red is positive and blue is negative", size=8.5)
+    return figure
+
+
+def reconstruction(scene: Scene, spec: PlotSpec) -> Figure:
+    model, shape, points = scene.model, _image_shape(scene, spec), scene.points([0])
+    picks = np.unique(np.linspace(0, len(points.sample) - 1, _ORIGINALS).astype(int))
+    prepared = points.sample_values[picks]
+    versions = {"Original": model.preparation.undo(prepared), f"Rank {model.k}": model.restore(model.scores(prepared))}
+    low, high = versions["Original"].min(), versions["Original"].max()
+    figure = new_figure((len(picks) + 0.4, 2 * _height(shape, 1.0) + 0.35))
+    panels = figure.subplots(2, len(picks), squeeze=False)
+    for line, (title, rows) in zip(panels, versions.items(), strict=True):
+        line[0].set_ylabel(title)
+        for axes, pixels in zip(line, rows, strict=True):
+            _show(axes, pixels, shape, "gray", low, high)
+    for axes, row in zip(panels[0], points.rows[points.sample[picks]], strict=True):
+        axes.set_title(f"row {row}", size=8.5)
+    return figure
