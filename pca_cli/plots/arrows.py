@@ -11,7 +11,7 @@ from pca_cli.analysis.loadings import find_loadings, strongest
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.plots.cloud import add_key
 from pca_cli.plots.naming import Name, place_names
-from pca_cli.plots.scores import chosen_components, draw_scores, figure_for, name_points
+from pca_cli.plots.scores import chosen_components, draw_scores, name_points, plane_figure
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import FAINT, INK, axis_title, new_figure
 from pca_cli.workflow.scene import Scene
@@ -67,7 +67,7 @@ class _Arrows:
 def biplot(scene: Scene, spec: PlotSpec) -> Figure:
     components = chosen_components(scene, spec, "biplot", 2)
     points = scene.points(components, spec.marker, spec.annotate)
-    figure = figure_for(points, (6.6, 5.2))
+    figure = plane_figure(points, 7.2, spec)
     axes = figure.add_subplot()
     at = draw_scores(axes, scene, spec, points, components)
     arrows = _Arrows(scene, "scaled", components)
@@ -78,18 +78,18 @@ def biplot(scene: Scene, spec: PlotSpec) -> Figure:
         arrows.other_tips = _Arrows(scene, "correlation", components).other_tips * longest
     arrows.tips, arrows.other_tips = stretch * arrows.tips, stretch * arrows.other_tips
     names, spots = arrows.draw(axes)
-    axes.set_ylabel(f"{axes.get_ylabel()}; arrows are V√λ × {stretch:.3g}")
+    axes.set_xlabel(f"{axes.get_xlabel()}; arrows are V√λ × {stretch:.3g}")
     axes.margins(0.12)
     add_key(figure, axes, points.colours, points.shapes)
-    place_names(figure, axes, names, np.vstack([spots, at[:: len(at) // 200 + 1]]))
+    place_names(figure, axes, names, np.vstack([spots, at[:: len(at) // 600 + 1]]))
     name_points(figure, axes, scene, spec, points, at)
     return figure
 
 
 def circle(scene: Scene, spec: PlotSpec) -> Figure:
     components = chosen_components(scene, spec, "circle", 2)
-    figure = new_figure((5.2, 5.2))
-    axes = figure.add_subplot(aspect="equal", xlim=(-1.35, 1.35), ylim=(-1.25, 1.25))
+    figure = new_figure((5.8, 5.2))
+    axes = figure.add_subplot(aspect="equal", xlim=(-1.5, 1.5), ylim=(-1.25, 1.25))
     axes.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
     axes.set_xlabel(f"Correlation with {axis_title(scene.model, components[0])}")
     axes.set_ylabel(f"Correlation with {axis_title(scene.model, components[1])}")

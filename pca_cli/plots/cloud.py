@@ -58,8 +58,8 @@ def draw_cloud(axes: Axes, at: Matrix, colours: Colours, shapes: Groups | None =
             "edgecolors": "white",
             "linewidths": size / 70,
         }
-        flat = {"depthshade": False} if at.shape[1] == 3 else {}
-        axes.scatter(*at[chosen].T, **(look | flat))
+        look |= {"depthshade": False} if at.shape[1] == 3 else {}
+        axes.scatter(*at[chosen].T, **look)
 
 
 def _draw_density(axes: Axes, at: Matrix, colours: Colours) -> None:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.plots.style import INK, settle, short
 
-_RINGS = (4, 9, 16, 26, 38, 52)  # points from the named spot
+_RINGS = (5, 10, 16, 26, 38, 52)  # points from the named spot
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
 _FONT_SIZE = 7.5
 
@@ -21,7 +21,7 @@ class Name:
     x: float
     y: float
     colour: str = INK
-    outward: bool = False  # prefer the side away from the origin, as for an arrow's tip
+    outward: bool = False  # an arrow's tip: bold, and on the side away from the origin
 
 
 def place_names(figure: Figure, axes: Axes, names: Sequence[Name], avoid: Matrix) -> int:
@@ -37,7 +37,15 @@ def place_names(figure: Figure, axes: Axes, names: Sequence[Name], avoid: Matrix
     unplaced = 0
     for name in names:
         text = axes.text(
-            name.x, name.y, short(name.text, 22), size=_FONT_SIZE, color=name.colour, ha="center", va="center"
+            name.x,
+            name.y,
+            short(name.text, 22),
+            size=_FONT_SIZE,
+            zorder=4,
+            weight="bold" if name.outward else "normal",
+            color=name.colour,
+            ha="center",
+            va="center",
         )
         half = np.array(text.get_window_extent().size) / 2 + [pixel, 0.3 * pixel]
         anchor = axes.transData.transform((name.x, name.y))
@@ -59,8 +67,8 @@ def place_names(figure: Figure, axes: Axes, names: Sequence[Name], avoid: Matrix
         to_data = axes.transData.inverted().transform
         text.set_position(tuple(to_data(centres[best])))
         taken = np.vstack([taken, [*low[best], *high[best]]])
-        if covered[best] > 2:
-            text.set_bbox({"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.6})
+        if covered[best] > 0 and len(avoid) > 100:
+            text.set_bbox({"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.6})
         if rings[best] > _RINGS[0]:
             line = np.array([(name.x, name.y), to_data(edges[best])])
             axes.plot(*line.T, color="#777777", linewidth=0.4, scalex=False, scaley=False, zorder=2.5)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from pca_cli.analysis.outliers import Limits
 from pca_cli.jacobi.arrays import Vector
-from pca_cli.plots.cloud import DENSE_FROM, add_key, draw_cloud
+from pca_cli.plots.cloud import add_key, draw_cloud
 from pca_cli.plots.naming import Name, place_names
 from pca_cli.plots.scores import figure_for
 from pca_cli.plots.spec import PlotSpec
@@ -14,7 +14,7 @@ from pca_cli.plots.style import ACCENT, INK
 from pca_cli.workflow.points import Points
 from pca_cli.workflow.scene import Scene
 
-_MOST_NAMES = 20
+_MOST_NAMES, _IN_A_CROWD = 20, 8
 _SQUASHED = 10  # times the limit, past which a linear axis would squash the good rows into a corner
 
 
@@ -48,7 +48,9 @@ def outliers_of(scene: Scene, spec: PlotSpec, points: Points, limits: Limits) ->
     axes.margins(0.1)
     add_key(figure, axes, points.colours, points.shapes)
     flagged = np.flatnonzero(ratio > 1)
-    worst = flagged[np.argsort(-ratio[flagged], kind="stable")[: _MOST_NAMES // (1 + (len(at) > DENSE_FROM))]]
+    worst = flagged[
+        np.argsort(-ratio[flagged], kind="stable")[: _MOST_NAMES if len(flagged) <= _MOST_NAMES else _IN_A_CROWD]
+    ]
     axes.scatter(x[worst], y[worst], s=46, facecolors="none", edgecolors=INK, linewidths=0.6, zorder=3)
     # A name that many rows share, such as a species, does not say which row this is.
     telling = spec.annotate is not None or len(set(points.names.values())) > len(points.names) / 2

@@ -34,13 +34,22 @@ def figure_for(points: Points, size: tuple[float, float] = SIZE) -> Figure:
     return new_figure((size[0] + legend_width(points.colours), size[1]))
 
 
+def plane_figure(points: Points, width: float, spec: PlotSpec) -> Figure:
+    """Under equal units, a flat cloud needs only a low figure, unless names or a long legend need the room."""
+    extent = np.ptp(points.scores, axis=0)
+    slope = extent[1] / extent[0] if len(extent) > 1 and extent[0] else 0.5
+    entries = sum(len(key.names) for key in (points.colours, points.shapes) if isinstance(key, Groups))
+    least = max(3.2, 1.0 + 0.2 * min(entries, 20), 5.0 * (spec.annotate is not None))
+    return figure_for(points, (width, max(min(0.8 + 1.1 * slope * (width - 1.6), 0.85 * width), least)))
+
+
 def scores(scene: Scene, spec: PlotSpec) -> Figure:
     components = chosen_components(scene, spec, "scores", 2, least=1)
     return scores_of(scene, spec, scene.points(components, spec.marker, spec.annotate), components)
 
 
 def scores_of(scene: Scene, spec: PlotSpec, points: Points, components: list[int]) -> Figure:
-    figure = figure_for(points)
+    figure = plane_figure(points, 6.0 if spec.annotate is None else 7.0, spec)
     axes = figure.add_subplot()
     at = draw_scores(axes, scene, spec, points, components)
     add_key(figure, axes, points.colours, points.shapes)
@@ -112,7 +121,7 @@ def draw_scores3d(axes: Any, scene: Scene, points: Points, components: list[int]
     draw_cloud(axes, points.scores[some], colours, shapes, shrink=0.8)
     for axis, component in zip((axes.xaxis, axes.yaxis, axes.zaxis), components, strict=True):
         axis.set_label_text(axis_title(scene.model, component))
-        axis.set_major_locator(MaxNLocator(5))
+        axis.set_major_locator(MaxNLocator(5, prune="both"))
         axis.set_pane_color("#F7F7F7")
     axes.set_box_aspect(None, zoom=0.86)
     axes.view_init(elev=20, azim=-58)

@@ -31,6 +31,8 @@ _CJK_FONTS = (
 _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a dollar
     "font.size": 9.5,
+    "figure.constrained_layout.w_pad": 0.07,
+    "figure.constrained_layout.h_pad": 0.07,
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
