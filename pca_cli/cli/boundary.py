@@ -4,8 +4,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import typer
-
 from pca_cli.cli.messages import say
 from pca_cli.errors import PcaError
 
@@ -16,7 +14,9 @@ def boundary() -> Iterator[None]:
         yield
         sys.stdout.flush()
     except BrokenPipeError:
-        raise typer.Exit(0) from None
+        raise SystemExit(0) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     except PcaError as error:
         raise _failure(str(error), error.exit_status) from None
     except MemoryError:
@@ -27,7 +27,7 @@ def boundary() -> Iterator[None]:
         raise _failure(f"{place}{error.strerror or error}.\n{advice}") from None
 
 
-def _failure(message: str, status: int = 1) -> typer.Exit:
+def _failure(message: str, status: int = 1) -> SystemExit:
     with suppress(OSError):
         say(*f"Error: {message}".split("\n"))
-    return typer.Exit(status)
+    return SystemExit(status)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from pca_cli.cli.command import command
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import Display, FormatOption, option
+from pca_cli.cli.options import Display, Flag, FormatOption
 from pca_cli.cli.showing import show
 from pca_cli.errors import DataError
 from pca_cli.pca.spec import FitSpec
@@ -15,7 +15,7 @@ def describe(
     spec: FitSpec,
     display: Display,
     covariance: Annotated[
-        bool, option("--covariance", None, "Print the covariances, or with --standardize the correlations.")
+        bool, Flag("--covariance", None, "Print the covariances, or with --standardize the correlations.")
     ] = False,
     form: FormatOption = "table",
 ) -> None:

@@ -3,7 +3,7 @@ from typing import Annotated
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import outputs_beside
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import FITTING, Display, FormatOption, PlotsOption, option
+from pca_cli.cli.options import FITTING, Display, Flag, FormatOption, PlotsOption
 from pca_cli.cli.showing import show
 from pca_cli.errors import UsageError
 from pca_cli.pca.spec import FitSpec
@@ -16,12 +16,12 @@ def fit(
     spec: FitSpec,
     writing: WriteSpec,
     display: Display,
-    output: Annotated[str | None, option("--output|-o", "PATH", "Also write the scores; - is stdout.")] = None,
-    save: Annotated[str | None, option("--save", "PATH", "Save the model as JSON.")] = None,
+    output: Annotated[str | None, Flag("-o|--output", "PATH", "Also write the scores; - is stdout.")] = None,
+    save: Annotated[str | None, Flag("--save", "PATH", "Save the model as JSON.")] = None,
     plots: PlotsOption = None,
     form: FormatOption = "table",
     scheduler: Annotated[
-        str | None, option("--scheduler", "ADDRESS", "Summarise each file on this Dask cluster.", FITTING)
+        str | None, Flag("--scheduler", "ADDRESS", "Summarise each file on this Dask cluster.", FITTING)
     ] = None,
 ) -> None:
     """Fit a table, and report its variance, components and convergence.
@@ -57,7 +57,7 @@ def fit(
                 model = fit_on_cluster(str(scheduler), data, spec, needs)
             else:
                 if writer or plots:
-                    table.keep()
+                    table.keep(lean=True)
                 survey = survey_table(table, spec, needs)
                 model = fit_survey(survey, needs)
             if model_output:

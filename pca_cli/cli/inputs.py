@@ -26,7 +26,7 @@ def saved_model(path: str, k: int | None) -> "Model":
     from pca_cli.workflow.projecting import load_model
 
     model = load_model(path, Model)
-    return model.first(k) if k else model
+    return model if k is None else model.first(k)
 
 
 def model_and_table(

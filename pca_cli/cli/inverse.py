@@ -3,7 +3,7 @@ from typing import Annotated
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import outputs_beside, saved_model
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import FITTING, Display, RowsOption, option
+from pca_cli.cli.options import FITTING, Display, Flag, RowsOption
 from pca_cli.tables.spec import STDIO, Input, WriteSpec
 
 
@@ -24,8 +24,8 @@ def inverse(
     data: Input,
     writing: WriteSpec,
     display: Display,
-    model: Annotated[str, option("--model", "PATH", "The model that made the scores.", FITTING)],
-    k: Annotated[int | None, option("-k", "N", "Use only the first N scores.", FITTING, min=1)] = None,
+    model: Annotated[str, Flag("--model", "PATH", "The model that made the scores.", FITTING)],
+    k: Annotated[int | None, Flag("-k", "N", "Use only the first N scores.", FITTING)] = None,
     output: RowsOption = STDIO,
 ) -> None:
     """Turn scores back into the original columns and units.

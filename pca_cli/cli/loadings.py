@@ -5,8 +5,8 @@ from pca_cli.cli.command import command
 from pca_cli.cli.messages import progress, tell
 from pca_cli.cli.options import (
     Display,
+    Flag,
     FormatOption,
-    option,
 )
 from pca_cli.cli.showing import show
 from pca_cli.pca.spec import FitSpec
@@ -19,9 +19,9 @@ def loadings(
     spec: FitSpec,
     display: Display,
     kind: Annotated[
-        LoadingKind, option("--kind", "KIND", "scaled (V√λ, default), vectors, correlation, cos2 or contribution.")
+        LoadingKind, Flag("--kind", "KIND", "scaled (V√λ, default), vectors, correlation, cos2 or contribution.")
     ] = "scaled",
-    rotate: Annotated[Literal["varimax"] | None, option("--rotate", "varimax", "Rotate the kept components.")] = None,
+    rotate: Annotated[Literal["varimax"] | None, Flag("--rotate", "varimax", "Rotate the kept components.")] = None,
     form: FormatOption = "table",
 ) -> None:
     """Show how each feature relates to each component.

@@ -1,44 +1,25 @@
 """The `pcactl` entry point."""
 
+import ctypes
 import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-if TYPE_CHECKING:
-    import typer
-
-COMMANDS = (
-    *("fit", "transform", "inverse", "trace", "compare"),
-    *("describe", "choose", "loadings", "outliers", "plot", "report"),
-)
-
-
-def build_app(names: Sequence[str] = COMMANDS) -> "typer.Typer":
-    import typer
-
-    from pca_cli.cli.root import root
-
-    app = typer.Typer(no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]})
-    app.callback()(root)
-    for name in names:
-        app.command(name)(getattr(import_module(f"pca_cli.cli.{name}"), name))
-    return app
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
+    from pca_cli.cli.root import root
+
     try:
-        # Building every command's options would be a tenth of a small run.
-        app = build_app([name for name in COMMANDS if name in arguments[:1]] or COMMANDS)
-        app(arguments, prog_name="pcactl", obj=arguments)
+        root.main(list(arguments), prog_name="pcactl", obj=["pcactl", *arguments])
     except SystemExit as ending:
         return int(ending.code or 0)
-    return 0
 
 
 def _terminated(number: int, frame: object) -> NoReturn:
@@ -50,6 +31,12 @@ def main() -> NoReturn:
     gc.set_threshold(500_000)
     # Idle OpenBLAS threads spin for a while by default, on the cores that parsing needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "14")
+    with suppress(AttributeError):
+        # glibc would hand each block's buffers back to the kernel, and fault them in again for the next.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+        mallopt(_M_ARENA_MAX, 1)
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _terminated)

@@ -1,9 +1,7 @@
 """The flag and help of each shared option. Types and defaults come from the dataclass that owns the field."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
-
-from typer import Option
+from typing import Annotated, Literal
 
 from pca_cli.errors import UsageError
 
@@ -20,8 +18,12 @@ class Display:
             raise UsageError(f"--digits must be from 0 to 17, not {self.digits}.")
 
 
-def option(flags: str, value: str | None, text: str, panel: str = OUTPUT, **more: Any) -> Any:
-    return Option(*flags.split("|"), metavar=value, help=text, rich_help_panel=panel, show_default=False, **more)
+@dataclass(frozen=True)
+class Flag:
+    names: str  # separated by |, and empty for a positional argument
+    value: str | None
+    text: str
+    panel: str = OUTPUT
 
 
 _PANELS: dict[str, dict[str, tuple[str, str | None, str]]] = {
@@ -49,7 +51,7 @@ _PANELS: dict[str, dict[str, tuple[str, str | None, str]]] = {
         "normalize": ("--normalize", "HOW", "Scale each row: total (to a million), l2 or snv."),
         "log2": ("--log2", None, "Take log2(x + 1)."),
         "top": ("--top", "N", "Keep the N features of most variance."),
-        "center": (" /--no-center", None, "Do not subtract the mean."),
+        "center": ("--center/--no-center", None, "Subtract the mean (default), or do not."),
         "standardize": ("--standardize", None, "Divide each feature by its sd."),
     },
     FITTING: {
@@ -61,13 +63,13 @@ _PANELS: dict[str, dict[str, tuple[str, str | None, str]]] = {
         "order": ("--order", "ORDER", "The pivot order: largest or cyclic."),
         "tol": ("--tol", "X", "The relative tolerance. Default 1e-12."),
         "max_rounds": ("--max-rounds", "N", "Fail if round N has not converged."),
-        "warm_start": (" /--no-warm-start", None, "Rotate from the identity at every size."),
+        "warm_start": ("--warm-start/--no-warm-start", None, "Above 64 columns, start from LAPACK's basis (default)."),
     },
     OUTPUT: {
         "keep": ("--keep", "COLS", "Write only these carried columns, or none."),
         "raw_text": ("--raw-text", None, "Put no apostrophe before spreadsheet formulas."),
         "digits": ("--digits", "N", "Decimals shown to people. Default 6."),
-        "quiet": ("--quiet|-q", None, "No notes and no progress."),
+        "quiet": ("-q|--quiet", None, "No notes and no progress."),
     },
     "Drawing": {
         "pcs": ("--pcs", "I,J", "The components to draw, such as 2,3."),
@@ -79,14 +81,14 @@ _PANELS: dict[str, dict[str, tuple[str, str | None, str]]] = {
         "dpi": ("--dpi", "N", "Dots per inch. Default 300."),
     },
 }
-SHARED = {name: (*entry, panel) for panel, entries in _PANELS.items() for name, entry in entries.items()}
+SHARED = {name: Flag(*entry, panel) for panel, entries in _PANELS.items() for name, entry in entries.items()}
 
 Format = Literal["table", "json", "csv", "markdown", "latex"]
-FormatOption = Annotated[Format, option("--format", "FORMAT", "table (default), json, csv, markdown or latex.")]
+FormatOption = Annotated[Format, Flag("--format", "FORMAT", "table (default), json, csv, markdown or latex.")]
 RowsOption = Annotated[
-    str, option("--output|-o", "PATH", "Write here, not to stdout: .csv, .tsv, .gz, .parquet or .npy.")
+    str, Flag("-o|--output", "PATH", "Write here, not to stdout: .csv, .tsv, .gz, .parquet or .npy.")
 ]
-ModelOption = Annotated[str | None, option("--model", "PATH", "Use this saved model, and fit nothing.", FITTING)]
+ModelOption = Annotated[str | None, Flag("--model", "PATH", "Use this saved model, and fit nothing.", FITTING)]
 PlotsOption = Annotated[
-    str | None, option("--plots", "DIR", "Draw convergence, scores and variance here, as SVG and PNG.")
+    str | None, Flag("--plots", "DIR", "Draw convergence, scores and variance here, as SVG and PNG.")
 ]

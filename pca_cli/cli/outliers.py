@@ -1,9 +1,10 @@
+from dataclasses import replace
 from typing import Annotated
 
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import model_and_table, outputs_beside
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import SHARED, Display, FormatOption, ModelOption, option
+from pca_cli.cli.options import OUTPUT, SHARED, Display, Flag, FormatOption, ModelOption
 from pca_cli.cli.showing import show
 from pca_cli.errors import UsageError
 from pca_cli.pca.spec import FitSpec
@@ -18,9 +19,9 @@ def outliers(
     writing: WriteSpec,
     display: Display,
     model: ModelOption = None,
-    alpha: Annotated[float, option(*SHARED["alpha"][:3])] = DEFAULT_ALPHA,
+    alpha: Annotated[float, replace(SHARED["alpha"], panel=OUTPUT)] = DEFAULT_ALPHA,
     form: FormatOption = "table",
-    output: Annotated[str | None, option("--output|-o", "PATH", "Write every row here, as --format csv does.")] = None,
+    output: Annotated[str | None, Flag("-o|--output", "PATH", "Write every row here, as --format csv does.")] = None,
 ) -> None:
     """Find the rows that lie far out (Hotelling's T²) or fit badly (Q).
 

@@ -1,11 +1,9 @@
 from typing import Annotated, get_args
 
-from typer import Argument
-
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import outputs_beside, scene_of
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import Display, ModelOption, option
+from pca_cli.cli.options import Display, Flag, ModelOption
 from pca_cli.pca.spec import FitSpec
 from pca_cli.plots.spec import Kind, PlotSpec
 from pca_cli.tables.spec import Input
@@ -13,12 +11,12 @@ from pca_cli.tables.spec import Input
 
 @command(without=["digits"])
 def plot(
-    kind: Annotated[Kind, Argument(metavar="KIND", help=", ".join(get_args(Kind)) + ".")],
+    kind: Annotated[Kind, Flag("", "KIND", f"KIND is one of {', '.join(get_args(Kind))}.")],
     data: Input,
     spec: FitSpec,
     drawing: PlotSpec,
     display: Display,
-    output: Annotated[str, option("--output|-o", "PATH", "The figure: .svg, .png or .pdf.")],
+    output: Annotated[str, Flag("-o|--output", "PATH", "The figure: .svg, .png or .pdf.")],
     model: ModelOption = None,
 ) -> None:
     """Draw one figure, from a fit or a saved model.

@@ -1,9 +1,11 @@
 from typing import Annotated
 
+import click
+
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import outputs_beside, scene_of
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import Display, ModelOption, option
+from pca_cli.cli.options import Display, Flag, ModelOption
 from pca_cli.pca.spec import FitSpec
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.tables.spec import Input
@@ -15,8 +17,7 @@ def report(
     spec: FitSpec,
     drawing: PlotSpec,
     display: Display,
-    command_line: list[str],
-    output: Annotated[str, option("--output|-o", "PATH", "The HTML page.")],
+    output: Annotated[str, Flag("-o|--output", "PATH", "The HTML page.")],
     model: ModelOption = None,
 ) -> None:
     """Write the whole analysis as one self-contained HTML page.
@@ -35,5 +36,5 @@ def report(
         with progress(display, scene.table):
             components = chosen_components(scene, drawing, "The report", 2, least=1)
             found = find_all(scene, components, drawing.alpha, drawing.marker, drawing.annotate)
-            page.write(render(scene, found, drawing, Figures(display.digits), command_line))
+            page.write(render(scene, found, drawing, Figures(display.digits), click.get_current_context().obj))
     tell(display, scene.notes)

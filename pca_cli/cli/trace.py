@@ -3,14 +3,14 @@ import sys
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
+import click
 
 from pca_cli.cli.command import command
 from pca_cli.cli.messages import progress, tell
 from pca_cli.cli.options import (
     Display,
+    Flag,
     Format,
-    option,
 )
 from pca_cli.cli.showing import emit, show
 from pca_cli.errors import DataError, UsageError
@@ -30,20 +30,20 @@ def trace(
     data: Input,
     spec: FitSpec,
     display: Display,
-    rounds: Annotated[str | None, option("--round", "N|A-B", "Show only these rounds.", _TRACING)] = None,
+    rounds: Annotated[str | None, Flag("--round", "N|A-B", "Show only these rounds.", _TRACING)] = None,
     routes: Annotated[
-        Literal["evd", "svd", "both"], option("--route", "ROUTE", "evd (default), svd or both.", _TRACING)
+        Literal["evd", "svd", "both"], Flag("--route", "ROUTE", "evd (default), svd or both.", _TRACING)
     ] = "evd",
-    angle: Annotated[Angle, option("--angle", "RULE", "atan2 (default), or small for |θ| ≤ 45°.", _TRACING)] = "atan2",
-    step: Annotated[bool, option("--step", None, "Move through the rounds by key.", _TRACING)] = False,
+    angle: Annotated[Angle, Flag("--angle", "RULE", "atan2 (default), or small for |θ| ≤ 45°.", _TRACING)] = "atan2",
+    step: Annotated[bool, Flag("--step", None, "Move through the rounds by key.", _TRACING)] = False,
     check: Annotated[
-        str | None, option("--check", "ANSWERS", "Mark your own round, such as theta=1.172,c=0.3883.", _TRACING)
+        str | None, Flag("--check", "ANSWERS", "Mark your own round, such as theta=1.172,c=0.3883.", _TRACING)
     ] = None,
-    blank: Annotated[bool, option("--blank", None, "Hide the answers, to make a worksheet.", _TRACING)] = False,
-    matrix: Annotated[bool, option("--matrix", None, "The file is itself the matrix to rotate.", _TRACING)] = False,
+    blank: Annotated[bool, Flag("--blank", None, "Hide the answers, to make a worksheet.", _TRACING)] = False,
+    matrix: Annotated[bool, Flag("--matrix", None, "The file is itself the matrix to rotate.", _TRACING)] = False,
     form: Annotated[
         Literal["table", "json", "markdown", "latex"],
-        option("--format", "FORMAT", "table (default), json (a line a round), markdown or latex."),
+        Flag("--format", "FORMAT", "table (default), json (a line a round), markdown or latex."),
     ] = "table",
 ) -> None:
     """Show the solver's working, round by round. With no file, use iris.
@@ -108,7 +108,7 @@ def _show_pages(
     width, half = (terminal.width, column_width(terminal.width)) if form == "table" else (_EXPORT_WIDTH, _EXPORT_WIDTH)
     made = pages(workings, shown, Style(Figures(display.digits), Figures(display.digits, blank), width), half)
     if step:
-        page_through(terminal, made, typer.getchar)
+        page_through(terminal, made, click.getchar)
     else:
         show(form, chain.from_iterable(made))
 
@@ -126,4 +126,4 @@ def _mark(working: "Working", number: int, answers: str, display: Display, form:
     right = all(found.right for found in marks)
     show(form, marking(number, marks, num), lambda: {"round": number, "right": right, "marks": marks})
     if not right:
-        raise typer.Exit(1)
+        raise SystemExit(1)

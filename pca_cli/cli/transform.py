@@ -3,7 +3,7 @@ from typing import Annotated
 from pca_cli.cli.command import command
 from pca_cli.cli.inputs import model_and_table, outputs_beside
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import Display, ModelOption, RowsOption, option
+from pca_cli.cli.options import Display, Flag, ModelOption, RowsOption
 from pca_cli.pca.spec import FitSpec
 from pca_cli.tables.spec import STDIO, Input, WriteSpec
 from pca_cli.wording import counted
@@ -17,9 +17,7 @@ def transform(
     display: Display,
     model: ModelOption = None,
     output: RowsOption = STDIO,
-    reconstruct: Annotated[
-        bool, option("--reconstruct", None, "Write the rank-k copy of the data, not scores.")
-    ] = False,
+    reconstruct: Annotated[bool, Flag("--reconstruct", None, "Write the rank-k copy of the data, not scores.")] = False,
 ) -> None:
     """Write each row's scores as CSV, by a saved model or by a fit of this input.
 

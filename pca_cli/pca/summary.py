@@ -73,7 +73,7 @@ def summarize(
     With `compress` off, a factored summary keeps its centred rows however many they are.
     """
     origin = next(part[0] for part in parts if len(part)).astype(np.float64)
-    x = np.empty((sum(map(len, parts)), len(origin)))
+    x = np.empty((sum(map(len, parts)), len(origin)), order="F" if parts[0].flags.f_contiguous else "C")
     start = 0
     for part in parts:
         np.subtract(part, origin, out=x[start : start + len(part)])

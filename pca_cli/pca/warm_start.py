@@ -38,6 +38,6 @@ def _widened(v: Matrix, rows: np.ndarray, size: int) -> Matrix:
     """Add an axis for each constant column. Values rise from left to right, the order that the rotations keep."""
     basis = np.zeros((size, size))
     constant = size - len(rows)
-    basis[np.setdiff1d(np.arange(size), rows), np.arange(constant)] = 1
+    basis[np.delete(np.arange(size), rows), np.arange(constant)] = 1
     basis[rows, constant:] = v
     return basis

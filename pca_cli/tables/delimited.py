@@ -21,7 +21,8 @@ from pca_cli.tables.spec import SEPARATORS, ReadSpec
 from pca_cli.wording import counted
 
 _ROW_END = "7e-77"  # a cell added to each row of a flat read, to prove that the row had the right length
-_TYPED_UP_TO = 2000  # columns; past that, polars' cost for each column outweighs its typed read
+# polars has a cost for each column of each block, which a flat read does not pay.
+_FLAT_FROM, _TYPED_UP_TO = 64, 2000
 
 
 class Text(Protocol):
@@ -110,7 +111,7 @@ class Delimited(Source):
         if (self.decimal != "." and b"." in data) or (comma and self.separator == ","):
             return None
         with suppress(pl.exceptions.PolarsError):
-            if not len(text) and len(numeric) == self.width:
+            if not len(text) and len(numeric) == self.width > _FLAT_FROM:
                 cells = self._flat(data, len(piece.lines), pl.Float64)
                 if cells is None:
                     return None
@@ -133,19 +134,22 @@ class Delimited(Source):
             # A made-up header, or polars would take a block that starts with x^ for zlib.
             f"{self.separator.join(schema)}\n".encode() + data,
             schema=schema,
+            quote_char='"' if b'"' in data else None,
             separator=self.separator,
             decimal_comma=self.decimal == ",",
             null_values={str(j): self._null for j in floats} if self._null else None,
         )
-        numbers = pl.DataFrame([frame[str(j)] if j in floats else frame[str(j)].cast(pl.Float64) for j in numeric])
-        return numbers.to_numpy().reshape(frame.height, -1), pl.DataFrame([frame[str(j)] for j in text])
+        columns = frame.get_columns()
+        numbers = pl.DataFrame([columns[j] if j in floats else columns[j].cast(pl.Float64) for j in numeric.tolist()])
+        return numbers.to_numpy().reshape(frame.height, -1), pl.DataFrame([columns[j] for j in text.tolist()])
 
     def _flat(self, data: bytes, rows: int, kind: type[pl.DataType]) -> pl.Series | None:
-        """All cells as one column, each row followed by `_ROW_END`. Faster than a column each, at every width."""
+        """All cells as one column, each row followed by `_ROW_END`."""
         sep, number = self.separator, kind is pl.Float64
         cells = pl.read_csv(
             f"x{sep}".encode() + data.replace(b"\n", f"{sep}{_ROW_END}{sep}".encode()),
             schema={"x": kind},
+            quote_char='"' if b'"' in data else None,
             eol_char=sep,
             separator="\n",
             decimal_comma=number and self.decimal == ",",

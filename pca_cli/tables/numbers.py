@@ -84,6 +84,19 @@ class Vocabulary:
         kinds[self.blank(values) & (kinds == NUMBER)] = MISSING
         return values, kinds
 
+    def read_text(self, cells: pl.Series, mark: Mark | None) -> tuple[Floats, Kinds]:
+        """The same, faster where most cells are words."""
+        values, kinds = np.full(len(cells), np.nan), np.full(len(cells), WORD, np.int8)
+        doubtful = cells.str.contains(self._not_surely_a_word).fill_null(True)
+        if (mask := doubtful.to_numpy()).any():
+            values[mask], kinds[mask] = self.read(cells.filter(doubtful), mark)
+        return values, kinds
+
+    @cached_property
+    def _not_surely_a_word(self) -> str:
+        spelt = (pl.escape_regex(word) for word in sorted(self.missing) if not word or word[0].isalpha())
+        return rf"{_NUMBER_LIKE}|^(?i:{'|'.join(spelt)})\s*$"
+
     def _read_odd(self, cells: pl.Series, mark: Mark | None) -> tuple[Floats, Kinds]:
         values, kinds = np.full(len(cells), np.nan), np.full(len(cells), WORD, np.int8)
         short = np.flatnonzero((cells.str.len_bytes() <= self._longest).to_numpy())

@@ -44,7 +44,7 @@ def parse(source: Source, piece: Any, layout: Layout, places: Positions, words: 
     watched = np.empty((len(lines), 0)), np.empty((len(lines), 0), np.int8)
     if len(layout.watched):
         cells = pl.concat([frame[str(j)].cast(pl.String) for j in places[layout.watched]])
-        found, found_kinds = words.read(cells, mark)
+        found, found_kinds = words.read_text(cells, mark)
         shape = len(layout.watched), len(lines)
         watched = found.reshape(shape).T, found_kinds.reshape(shape).T
     puzzling = kinds is not None and kinds.max() >= WORD

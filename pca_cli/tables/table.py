@@ -167,9 +167,10 @@ class Table:
 
     # Passes
 
-    def keep(self) -> None:
-        """Keep the next pass's batches, so that later passes need not parse."""
-        self._spill_budget = (64 if len(self.names) <= 100 else 400) * MB
+    def keep(self, lean: bool = False) -> None:
+        """Keep the next pass's batches, so that later passes need not parse. `lean` keeps nearly all on disk."""
+        if self._spill_budget is None and any(source.separator for source in self.sources):
+            self._spill_budget = (32 if lean else 480) * MB
 
     def settled(self, work: Callable[[], T]) -> T:
         """Run work that makes passes, again from the start if a pass changes the layout."""
@@ -195,10 +196,11 @@ class Table:
     def _scan(self) -> Iterator[Batch]:
         layout, tally, start = self.layout, Tally(len(self.names)), 0
         fault: DataError | None = None
-        watches, mark_settled_late = [], False
+        totals: DataError | None = None
+        mark_settled_late = False
         for number, (source, places) in enumerate(zip(self.sources, self._places, strict=True)):
             read = partial(parse, source, layout=layout, places=places, words=self.words)
-            watches.append(TotalsWatch(self.row_names, by_name=bool(layout.having(*IDENTIFIERS))))
+            watch = TotalsWatch(self.row_names, by_name=bool(layout.having(*IDENTIFIERS)))
             tally.next_file()
             for cells in ordered_map(read, source.pieces()):
                 if cells.piece is not None and cells.decimal is None:
@@ -214,20 +216,21 @@ class Table:
                 # After a fault the pass only counts, since the column may yet turn out to be text.
                 if not fault and len(cells.lines) and len(layout.feature_order):
                     batch = self._batch(source, cells, start)
-                    if self.checks_totals:
-                        watches[-1].add(batch, cells.sums[: len(layout.feature_order)])
+                    if self.checks_totals and not self._checked:
+                        watch.add(batch, cells.sums[: len(layout.feature_order)])
                     yield batch
                 start += len(cells.lines)
                 share = source.progress()
                 self.reached = start, None if share is None else (number + share) / len(self.sources)
+            totals = totals or watch.fault()
         self.rows, self.tally = start, tally
         if self._excluded:
             self._excluded.check(start)
         if not self._checked:
             if self._wanted is None:
                 self._review(tally, mark_settled_late, fault)
-            for watch in watches:
-                watch.finish()
+            if totals:
+                raise totals
             self._checked = True
 
     def _count(self, tally: Tally, cells: Cells, rows: Positions, start: int) -> None:

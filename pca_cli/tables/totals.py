@@ -17,10 +17,12 @@ _FEW_ROWS = 6  # up to here a match in most columns can be chance, so all must m
 
 @dataclass(frozen=True)
 class _Row:
-    values: Floats
-    index: int
-    place: str
-    name: str
+    batch: Batch
+    at: int
+
+    @property
+    def values(self) -> Floats:
+        return self.batch.values[self.at].astype(np.float64)
 
 
 class TotalsWatch:
@@ -41,32 +43,32 @@ class TotalsWatch:
         if len(rows):
             with np.errstate(all="ignore"):
                 self._sums, self._count = self._sums + sums, self._count + len(rows)
-            self._first = self._first or self._row(batch, rows[0])
-            self._last.extend(self._row(batch, i) for i in rows[-_LAST_ROWS:])
+            self._first = self._first or _Row(batch, rows[0])
+            self._last.extend(_Row(batch, i) for i in rows[-_LAST_ROWS:])
 
-    def _row(self, batch: Batch, i: int) -> _Row:
-        name = "" if self._name_column is None else batch.texts(self._name_column, np.array([i]))[0].strip()
-        return _Row(batch.values[i].astype(np.float64), batch.start + i, batch.place(i), name)
-
-    def finish(self) -> None:
-        above, count = self._sums, self._count
+    def fault(self) -> DataError | None:
+        above, count, found = self._sums, self._count, []
         with np.errstate(all="ignore"):
             for row in reversed(self._last):
                 above, count = above - np.nan_to_num(row.values), count - 1
-                self._check(row, np.asarray(above), count)
+                found.append(self._check(row, np.asarray(above), count))
             if self._first:
-                self._check(self._first, self._sums - np.nan_to_num(self._first.values), self._count - 1)
+                found.append(self._check(self._first, self._sums - np.nan_to_num(self._first.values), self._count - 1))
+        return next(filter(None, found), None)
 
-    def _check(self, row: _Row, others: Floats, count: int) -> None:
+    def _check(self, row: _Row, others: Floats, count: int) -> DataError | None:
         telling = ~np.isnan(row.values) & ((row.values != 0) | (others != 0))
-        labelled = "total" in row.name.lower() or row.name.lower() in ("sum", "all")
+        name = "" if self._name_column is None else row.batch.texts(self._name_column, np.array([row.at]))[0].strip()
+        number = row.batch.start + row.at + 1
+        labelled = "total" in name.lower() or name.lower() in ("sum", "all")
         few = count <= _FEW_ROWS and not labelled
         matches = (telling & (abs(row.values - others) < (1e-9 if few else _ROUNDING) * abs(others))).sum()
         needed = telling.sum() if few else telling.sum() // 2 + (not labelled)
         if count >= (2 if labelled else 3) and matches >= max(needed, 1 if labelled else 2):
-            item = shlex.quote(row.name) if self._by_name and row.name else row.index + 1
-            called = f' ("{row.name}")' if row.name else ""
-            raise DataError(
-                f"{row.place}: row {row.index + 1}{called} is the sum of the others, so it is a total, not a sample.\n"
-                f"Leave it out with --exclude-rows {item}. If it is a sample, use --exclude-rows none."
+            item = shlex.quote(name) if self._by_name and name else number
+            called = f' ("{name}")' if name else ""
+            return DataError(
+                f"{row.batch.place(row.at)}: row {number}{called} is the sum of the others, so it is a total, "
+                f"not a sample.\nLeave it out with --exclude-rows {item}. If it is a sample, use --exclude-rows none."
             )
+        return None

@@ -94,7 +94,7 @@ class Survey:
 
 def survey_table(table: Table, spec: FitSpec, needs: Needs = REPORT) -> Survey:
     if spec.top or spec.missing in ("mean", "iterative"):
-        table.keep()
+        table.keep(lean=True)
     return table.settled(lambda: Survey.of(Here(table), spec, needs))
 
 
