@@ -1,7 +1,7 @@
 """Some rows of a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,16 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def slices(self, size: int) -> Iterator["Batch"]:
+        if len(self) <= size:
+            yield self
+            return
+        for at in range(0, len(self), size):
+            rows = slice(at, at + size)
+            by_row = {name: getattr(self, name) for name in ("values", "supplementary", "weights", "excluded", "lines")}
+            cut = {name: part[rows] for name, part in by_row.items() if part is not None}
+            yield replace(self, start=self.start + at, carried=self.carried.slice(at, size), **cut)
 
     def place(self, row: int, column: str | None = None) -> str:
         return f"{self.source} {self.lines[row]}" + ("" if column is None else f', column "{column}"')

@@ -22,7 +22,7 @@ class _Row:
 
     @property
     def values(self) -> Floats:
-        return self.batch.values[self.at].astype(np.float64)
+        return np.asarray(self.batch.values[self.at], np.float64)
 
 
 class TotalsWatch:

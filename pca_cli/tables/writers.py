@@ -21,6 +21,7 @@ from pca_cli.tables.spec import FORMULA, NONE, WriteSpec
 from pca_cli.tables.table import Table
 from pca_cli.wording import counted, listed
 
+_CELLS, _LEAST_ROWS = 2**18, 100
 _UNWRITABLE = (".xlsx", ".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst", ".npz", ".svg", ".png", ".pdf", ".html")
 
 
@@ -61,11 +62,13 @@ class RowWriter:
     def write(self, table: Table, names: Sequence[str], compute: Callable[[Batch], Computed]) -> None:
         """A row for each of the table's rows: its carried cells, then the columns `names` from `compute`."""
         kept = self.kept(table)
+        # A few scores can stand for a great many cells.
+        batches = (part for batch in table.batches() for part in batch.slices(max(_CELLS // len(names), _LEAST_ROWS)))
         dtype = np.float32 if table.single else np.float64
         if self._output.suffix == ".npy":
             if kept:
                 self.notes.append(f".npy holds only numbers, so it lacks {listed([table.carried[j] for j in kept])}.")
-            arrays = ordered_map(lambda batch: compute(batch).numbers.astype(dtype, order="C"), table.batches())
+            arrays = ordered_map(lambda batch: compute(batch).numbers.astype(dtype, order="C"), batches)
             return self._write_npy(arrays, len(names), dtype)
         header = self._header([table.carried[j] for j in kept], names)
 
@@ -77,9 +80,9 @@ class RowWriter:
             return pl.DataFrame(dict(zip(header, columns, strict=True)))
 
         if self._output.suffix == ".parquet":
-            self._write_parquet(ordered_map(frame, table.batches()), header)
+            self._write_parquet(ordered_map(frame, batches), header)
         else:
-            self._write_text(ordered_map(lambda batch: self._encode(frame(batch)), table.batches()), header)
+            self._write_text(ordered_map(lambda batch: self._encode(frame(batch)), batches), header)
         return None
 
     def _header(self, carried: list[str], names: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 # R from CSV to scores: Rscript peer_prcomp.R INPUT K OUTPUT
 library(data.table)
-setDTthreads(0)
 arguments <- commandArgs(trailingOnly = TRUE)
 table <- fread(arguments[1], data.table = FALSE)
 numeric <- vapply(table, is.numeric, TRUE)
