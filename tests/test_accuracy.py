@@ -1,0 +1,122 @@
+"""Every eigenvalue to its own relative accuracy, under default settings, against mpmath."""
+
+import numpy as np
+import pytest
+from support import IRIS_VALUES, exact_eigenvalues, factors, lapack_eigenvalues, shell, write_table
+
+import pca_cli
+
+
+def close(expected, rel):
+    return pytest.approx(expected, rel=rel, abs=0)
+
+
+def graded(rows, columns, decades=9, seed=0):
+    rng = np.random.default_rng(seed)
+    mixed = rng.normal(size=(rows, columns)) @ (np.eye(columns) + 0.5 * rng.normal(size=(columns, columns)) / columns)
+    return mixed * rng.permutation(np.geomspace(10.0**-decades, 10.0**decades, columns))
+
+
+def collinear(kappa, rows=200, columns=6, seed=0):
+    rng = np.random.default_rng(seed)
+    u, v = (np.linalg.qr(rng.normal(size=(size, columns)))[0] for size in (rows, columns))
+    return u * np.geomspace(1, 1 / kappa, columns) @ v.T
+
+
+@pytest.mark.parametrize("route", ["auto", "evd", "svd"])
+@pytest.mark.parametrize("columns", [8, 24])
+def test_columns_eighteen_decades_apart(columns, route):
+    x = graded(100, columns)
+    assert pca_cli.fit(x, route=route).eigenvalues == close(exact_eigenvalues(x), 1e-12)
+
+
+def test_graded_columns_past_the_warm_start():
+    x = graded(160, 66)
+    expected = exact_eigenvalues(x)
+    for route in ("auto", "svd"):
+        for warm in (True, False):
+            model = pca_cli.fit(x, route=route, warm_start=warm)
+            assert model.eigenvalues == close(expected, 1e-11)
+            assert model.warm_start == warm
+
+
+@pytest.mark.parametrize("route", ["auto", "svd"])
+def test_a_large_offset_over_many_batches(cli, small_blocks, route):
+    x = factors(600, 4, 2) + 1e8
+    found = cli.json("fit", write_table("t.csv", x), "--route", route)
+    assert found["eigenvalues"] == close(exact_eigenvalues(x), 1e-12)
+
+
+def test_nearly_collinear_data_takes_route_two():
+    x = collinear(1e9)
+    model = pca_cli.fit(x)
+    assert (model.route, model.rank) == ("svd", 6)
+    assert model.eigenvalues == close(exact_eigenvalues(x), 1e-6)  # ε·κ, twice
+    assert pca_cli.fit(collinear(10)).route == "evd"
+
+
+def test_the_second_pass_works_on_a_pipe(cli):
+    expected = cli("fit", write_table("t.csv", collinear(1e7)), "--json").out
+    assert shell("cat t.csv | pcactl fit --json").stdout == expected
+    assert "route one would lose digits" in expected
+
+
+def test_a_forced_route_one_names_what_it_cannot_resolve(cli):
+    note = cli("fit", write_table("t.csv", collinear(1e9)), "--route", "evd").err
+    assert "PC6" in note
+    assert "not to be trusted" in note
+    assert not cli.json("compare", "t.csv")["agree"]
+
+
+@pytest.mark.parametrize("route", ["auto", "evd", "svd"])
+@pytest.mark.parametrize("order", ["largest", "cyclic"])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_dependent_columns_give_exact_zeros(route, order, standardize):
+    x = IRIS_VALUES
+    x = np.column_stack([x, x[:, 0], x[:, 1] + x[:, 2], np.full(150, 0.1)])
+    model = pca_cli.fit(x, route=route, order=order, standardize=standardize)
+    assert model.eigenvalues[4:].tolist() == [0, 0, 0]
+    assert model.eigenvalues[:4] == close(lapack_eigenvalues(x[:, :6], standardize)[:4], 1e-11)
+    assert not model.components[:, 6].any()
+    notes = " ".join(model.notes)
+    assert "no weight: col7" in notes
+    assert "dependent: col1, col2, col3, col5, col6." in notes
+
+
+def test_rank_deficient_and_graded_at_once():
+    x = graded(60, 5, decades=6)
+    x = np.column_stack([x, 2 * x[:, 1]])
+    model = pca_cli.fit(x)
+    assert model.rank == 5
+    assert model.eigenvalues[:5] == close(exact_eigenvalues(x)[:5], 1e-11)
+
+
+@pytest.mark.parametrize("route", ["auto", "evd", "svd"])
+def test_wide_data_is_solved_on_the_small_side(route):
+    x = factors(12, 30_000, 3)  # a 30,000² matrix would take 7 GB
+    model = pca_cli.fit(x, route=route, k=11)
+    assert model.eigenvalues == close(lapack_eigenvalues(x), 1e-11)
+    assert model.inverse_transform(model.transform(x)) == pytest.approx(x, abs=1e-10)
+
+
+@pytest.mark.parametrize("route", ["evd", "svd"])
+@pytest.mark.parametrize("scale", [1e-140, 1e140])
+def test_extreme_units_take_the_same_rounds(scale, route):
+    model = pca_cli.fit(IRIS_VALUES * scale, route=route)
+    assert model.eigenvalues == close(lapack_eigenvalues(IRIS_VALUES) * scale**2, 1e-12)
+    assert model.rounds == 16
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_a_variance_beyond_a_double_is_an_error(cli, scale):
+    assert '"x2" is beyond the range' in cli.error("fit", write_table("t.csv", IRIS_VALUES * [1, scale, 1, 1]))
+
+
+def test_tied_eigenvalues_get_a_note_and_are_compared_as_subspaces(cli):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(40, 4))
+    u, v = np.linalg.qr(noise - noise.mean(axis=0))[0], np.linalg.qr(rng.normal(size=(4, 4)))[0]
+    write_table("t.csv", u * [5, 2, 2, 1] @ v)
+    assert "PC2 and PC3 have equal" in cli("fit", "t.csv").err
+    found = cli.json("compare", "t.csv")
+    assert (found["agree"], found["subspaces"]) == (True, True)
