@@ -101,6 +101,14 @@ class Model:
         return self.solving.route
 
     @property
+    def route_reason(self) -> str:
+        return self.solving.reason
+
+    @property
+    def leading_only(self) -> bool:
+        return self.solving.leading_only
+
+    @property
     def rounds(self) -> int:
         return len(self.solving.off_max)
 
@@ -130,7 +138,7 @@ class Model:
 
     @property
     def discarded_variance(self) -> float:
-        if self.solving.leading_only:
+        if self.leading_only:
             return max(self.total_variance - float(self.eigenvalues[: self.k].sum()), 0.0)
         return float(self.eigenvalues[self.k :].sum())
 

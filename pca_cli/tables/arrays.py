@@ -1,5 +1,7 @@
 """Arrays as sources: in memory, or in a .npy file that is read a piece at a time."""
 
+import math
+import os
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -83,21 +85,23 @@ class NpyFile(ArraySource):
             with stream.seekable() as file:
                 old = np.lib.format.read_magic(file) == (1, 0)
                 read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-                self._shape, by_column, self._dtype = read_header(file)
-                self._offset, self._order = file.tell(), "F" if by_column else "C"
+                self._shape, self._by_column, self._dtype = read_header(file)
+                self._offset = file.tell()
+                stored = file.seek(0, os.SEEK_END) - self._offset
             if self._dtype.hasobject:
                 raise ValueError("it holds Python objects")
-            super().__init__(self._map(), stream.name)
+            if stored < math.prod(self._shape) * self._dtype.itemsize:
+                raise ValueError("it is cut off")
         except (ValueError, EOFError) as error:
-            if isinstance(error, DataError):
-                raise
             raise DataError(f"{stream.name} is not a whole .npy array of numbers: {error}.\nSave it again.") from None
-        self._values = np.empty((0, 0), self._dtype)
-
-    def _map(self) -> np.ndarray:
-        with self._stream.seekable() as file:
-            return np.memmap(file, self._dtype, "r", self._offset, self._shape, self._order)  # type: ignore[call-overload,no-any-return]
+        super().__init__(np.broadcast_to(np.zeros((), self._dtype), self._shape), stream.name)
 
     def _read(self, rows: range) -> np.ndarray:
-        # Mapped anew for each piece, since pages that stay mapped count as the process's memory.
-        return np.asarray(self._map()[rows.start : rows.stop])
+        (height, width), size = self._shape, self._dtype.itemsize
+        # The rows are one run of the file, or a run for each column.
+        starts = [j * height + rows.start for j in range(width)] if self._by_column else [rows.start * width]
+        runs = np.empty((width, len(rows)) if self._by_column else (1, len(rows) * width), self._dtype)
+        with self._stream.seekable() as file:
+            for start, run in zip(starts, runs, strict=True):
+                os.preadv(file.fileno(), [run.view(np.uint8)], self._offset + start * size)
+        return runs.T if self._by_column else runs.reshape(len(rows), width)

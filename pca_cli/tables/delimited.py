@@ -1,6 +1,5 @@
 """Delimited text as a source: its dialect, worked out from its first lines, and the parsing of its blocks."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -13,7 +12,7 @@ from pca_cli.errors import DataError
 from pca_cli.limits import MB
 from pca_cli.tables import records
 from pca_cli.tables.header import Record, filled, find_heading, is_comment
-from pca_cli.tables.numbers import MISSING, NUMBER, Vocabulary
+from pca_cli.tables.numbers import NUMBER, Vocabulary
 from pca_cli.tables.records import Block
 from pca_cli.tables.separator import declared, find_separator
 from pca_cli.tables.source import SAMPLE_ROWS, Grid, Parsed, Positions, Source
@@ -69,7 +68,6 @@ class Delimited(Source):
             for line, fields in found[: heading.data_at]
             if filled(fields) and line != self._header_line and not is_comment(fields)
         ]
-        self._null = self._usual_missing_word()
 
     def _first_lines(self) -> tuple[Block, bool]:
         """Enough lines to judge by, and whether they are the whole file. A live pipe is not kept waiting."""
@@ -88,11 +86,6 @@ class Delimited(Source):
         cells = lines[-1].split(self._spec.separator or find_separator(lines))
         return self._stream.size is None and len(lines) > 1 and any(self._words.kind(c) == NUMBER for c in cells)
 
-    def _usual_missing_word(self) -> str | None:
-        cells = (cell for _, fields in self._first[: self.sample_rows()] for cell in fields if 0 < len(cell) < 8)
-        words = Counter(cell for cell in cells if not cell[-1].isdigit())
-        return next((word for word, _ in words.most_common() if self._words.kind(word) == MISSING), None)
-
     def _blocks(self, line: int, separator: bytes | None) -> Iterator[Block]:
         chunks = records.without_lines(self._stream.text(self._spec.encoding), line - 1)
         return records.blocks(chunks, separator, line, self.name)
@@ -106,25 +99,26 @@ class Delimited(Source):
         return self._padded(self._first[:rows]), self._whole and len(self._first) <= rows
 
     def typed(self, piece: Block, numeric: Positions, text: Positions) -> Parsed | None:
-        data, comma = self._data(piece), self.decimal == ","
+        tidy = records.tidy(self._single_spaced(piece), self.separator)
         # polars takes a point for the decimal mark whatever it is told.
-        if (self.decimal != "." and b"." in data) or (comma and self.separator == ","):
+        if not (tidy and tidy.lines) or (self.decimal != "." and b"." in tidy.data) or self.decimal == self.separator:
             return None
+        data, lines = tidy.data, tidy.lines
         with suppress(pl.exceptions.PolarsError):
             if not len(text) and len(numeric) == self.width > _FLAT_FROM:
-                cells = self._flat(data, len(piece.lines), pl.Float64)
+                cells = self._flat(data, len(lines), pl.Float64)
                 if cells is None:
                     return None
                 values, frame = cells.to_numpy().reshape(-1, self.width + 1), pl.DataFrame()
                 values = values[:, :-1] if (np.diff(numeric) > 0).all() else values[:, numeric]
-            elif self.width <= _TYPED_UP_TO and b' "' not in (data if self.separator != " " and b'"' in data else b""):
+            elif self.width <= _TYPED_UP_TO:
                 values, frame = self._by_column(data, numeric, text)
             else:
                 return None
-            # A row with no numbers may be a blank line, which is no row.
+            # A row with no numbers may be bare separators, which are no row.
             suspects = values[np.isnan(values[:, 0])] if len(numeric) else values
-            if len(values) == len(piece.lines) and not np.isnan(suspects).all(axis=1).any():
-                return Parsed(values, frame, piece.lines)
+            if len(values) == len(lines) and not np.isnan(suspects).all(axis=1).any():
+                return Parsed(values, frame, lines)
         return None
 
     def _by_column(self, data: bytes, numeric: Positions, text: Positions) -> tuple[np.ndarray, pl.DataFrame]:
@@ -137,7 +131,7 @@ class Delimited(Source):
             quote_char='"' if b'"' in data else None,
             separator=self.separator,
             decimal_comma=self.decimal == ",",
-            null_values={str(j): self._null for j in floats} if self._null else None,
+            null_values=dict.fromkeys(map(str, floats), self.missing_word) if self.missing_word else None,
         )
         columns = frame.get_columns()
         numbers = pl.DataFrame([columns[j] if j in floats else columns[j].cast(pl.Float64) for j in numeric.tolist()])
@@ -153,7 +147,7 @@ class Delimited(Source):
             eol_char=sep,
             separator="\n",
             decimal_comma=number and self.decimal == ",",
-            null_values=self._null if number else None,
+            null_values=self.missing_word if number else None,
         ).to_series()
         if len(cells) != rows * (self.width + 1):
             return None
@@ -161,12 +155,14 @@ class Delimited(Source):
         return cells if ends.eq_missing(float(_ROW_END) if number else _ROW_END).all() else None
 
     def grid(self, piece: Block) -> Grid:
-        data, rows = self._data(piece), len(piece.lines)
+        tidy = records.tidy(self._single_spaced(piece), self.separator)
         with suppress(pl.exceptions.PolarsError):
-            spaced_quote = self.separator != " " and b'"' in data and f'{self.separator} "'.encode() in data
-            cells = None if spaced_quote else self._flat(data, rows, pl.String)
-            if cells is not None:
-                grid = Grid(cells, self.width + 1, piece.lines)
+            if (
+                tidy
+                and not tidy.line_breaks
+                and (cells := self._flat(tidy.data, len(tidy.lines), pl.String)) is not None
+            ):
+                grid = Grid(cells, self.width + 1, tidy.lines)
                 if not self._has_blank_row(grid):
                     return grid
         return self._padded(list(self._split(piece)))
@@ -176,11 +172,11 @@ class Delimited(Source):
         cells = grid.cells.gather((rows[:, None] * grid.width + np.arange(self.width)).ravel())
         return bool(_blank(cells).reshape(-1, self.width).all(axis=1).any())
 
-    def _data(self, piece: Block) -> bytes:
-        return records.single_spaced(piece.data) if self.separator == " " else piece.data
+    def _single_spaced(self, piece: Block) -> Block:
+        return Block(records.single_spaced(piece.data), piece.lines) if self.separator == " " else piece
 
     def _split(self, piece: Block) -> Iterator[tuple[int, Record]]:
-        return records.split(Block(self._data(piece), piece.lines), self.separator, self.name)
+        return records.split(self._single_spaced(piece), self.separator, self.name)
 
     def _padded(self, found: list[tuple[int, Record]]) -> Grid:
         cells, lines = list[str](), []

@@ -119,7 +119,7 @@ class _Sample:
     def titles(self, i: int) -> bool:
         """Text above numbers, as in a header or a row of units."""
         record = self.records[i]
-        above = self._count(i, WORD) or (len(record) == self.width - 1 and self.kind(record[-1]) == WORD)
+        above = self._count(i, WORD) or (0 < len(record) == self.width - 1 and self.kind(record[-1]) == WORD)
         return bool(above) and not is_comment(record) and not self._count(i, NUMBER)
 
     def plain(self, i: int) -> bool:

@@ -38,6 +38,9 @@ def parse(source: Source, piece: Any, layout: Layout, places: Positions, words: 
     else:
         grid = source.grid(piece)
         (values, kinds), frame, lines = read_columns(grid, numeric, mark, words), grid.frame(text), grid.lines
+        rows, columns = np.nonzero(kinds == MISSING)
+        if len(gaps := grid.cells.gather(rows * grid.width + numeric[columns]).drop_nulls()):
+            source.missing_word = gaps[0]
     if kinds is not None:
         kinds = kinds if kinds.any() else None
         sums = _sums(values if kinds is None else np.where(kinds, 0, values))

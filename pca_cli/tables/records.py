@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
 class Block:
     data: bytes  # ends with a newline
     lines: range
+    gapped: bool = True  # it may hold a blank line
 
 
 def without_lines(chunks: Iterator[bytes], count: int) -> Iterator[bytes]:
@@ -39,8 +40,9 @@ def blocks(chunks: Iterator[bytes], separator: bytes | None, line: int, name: st
             end = data.rfind(b"\n", 0, opening) + 1
             data, tail = data[:end], data[end:] + tail
         if data:
-            count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-            yield Block(data, range(line, line + count))
+            newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            count = len(newlines)
+            yield Block(data, range(line, line + count), bool((np.diff(newlines, prepend=-1) == 1).any()))
             line += count
         if len(tail) > LONGEST_RECORD:
             raise DataError(
@@ -73,6 +75,39 @@ def _open_quote(data: bytes, separator: bytes) -> int | None:
     return opening if inside else None
 
 
+@dataclass(frozen=True)
+class Tidy:
+    """Records that polars reads as we would: no blank line, and no padding before a quote."""
+
+    data: bytes
+    lines: Sequence[int]  # on which each starts
+    line_breaks: bool = False  # within fields
+
+
+def tidy(block: Block, separator: str) -> Tidy | None:
+    if b'"' not in block.data and not block.gapped:
+        return Tidy(block.data, block.lines)
+    data = np.frombuffer(block.data, np.uint8)
+    quotes, edge = np.flatnonzero(data == ord('"')), np.zeros(256, bool)
+    edge[list(f'{separator}\n"'.encode())] = True
+    # Before the first byte comes the last, which is a newline.
+    if len(quotes) % 2 or not (edge[data[quotes[::2] - 1]].all() and edge[data[quotes[1::2] + 1]].all()):
+        # A quote in mid-field is plain text. If polars takes it otherwise, its count of rows will show that.
+        return None if separator != " " and b' "' in block.data else Tidy(block.data, block.lines)
+    newlines = np.flatnonzero(data == ord("\n"))
+    last_lines = np.flatnonzero(outside_quotes(newlines, quotes))
+    blank = np.diff(newlines[last_lines], prepend=-1) == 1
+    if len(last_lines) == len(newlines) and not blank.any():
+        return Tidy(block.data, block.lines)
+    lines = block.lines.start + np.append(0, last_lines[:-1] + 1)[~blank]
+    return Tidy(np.delete(data, newlines[last_lines[blank]]).tobytes(), lines.tolist(), len(last_lines) < len(newlines))
+
+
+def outside_quotes(places: np.ndarray, quotes: np.ndarray) -> np.ndarray:
+    """Whether each place lies between fields, where the quotes all pair up."""
+    return np.asarray(np.searchsorted(quotes, places) % 2 == 0)
+
+
 def single_spaced(data: bytes) -> bytes:
     """Runs of spaces and tabs as one space, and none at the ends of lines."""
     if b'"' in data:
@@ -87,10 +122,11 @@ def single_spaced(data: bytes) -> bytes:
 def split(block: Block, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line and its fields. Slow, but it knows every irregular form and its place."""
     text = block.data.decode()
-    if separator != " ":  # padding after a closing quote
-        text = re.sub(f'(?<!")" +(?=[{re.escape(separator)}\n])', '"', text)
+    if separator != " " and (' "' in text or '" ' in text):  # padding around a quoted field
+        edge = f"[^{re.escape(separator)}\n]"
+        text = re.sub(f'(?<!{edge}) *+("[^"]*+(?:""[^"]*+)*+") *+(?!{edge})', r"\1", text)
     # Strict, because a quote that is never closed would swallow the rows below it.
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
     line = block.lines.start
     try:
         for fields in reader:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 
 from pca_cli.tables.numbers import rough_value
 from pca_cli.tables.spec import SEPARATORS
@@ -25,7 +26,8 @@ def usual(widths: Iterable[int]) -> int:
 
 def find_separator(lines: Sequence[str]) -> str:
     """The one that puts the most text into numbers. A tie goes to the first of tab ; | , and space."""
-    lines = [line[:_CHARACTERS] for line in lines if line.strip() and not line.startswith("#")][-_LINES:]
+    lines = [line[:_CHARACTERS] for line in lines if line.strip()]
+    lines = (list(dropwhile(lambda line: line.startswith("#"), lines)) or lines)[-_LINES:]
     present = [sep for sep in SEPARATORS.values() if any(sep in line.strip(" ") for line in lines)]
     if len(present) < 2:
         return present[0] if present and _splits(_records(lines, present[0])) else ","

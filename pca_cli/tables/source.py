@@ -1,5 +1,6 @@
 """What every container offers: pieces that can be parsed apart, quickly or as text."""
 
+import signal
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from pca_cli.tables.spec import Mark
 Positions = NDArray[np.intp]
 
 SAMPLE_ROWS, SAMPLE_CELLS = 500, 20_000
+
+# Importing polars hooks Ctrl-C in a way that resumes any wait, so a run on a quiet pipe could not be stopped.
+signal.siginterrupt(signal.SIGINT, True)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Source(ABC):
     separator: str | None = None
     unit = "row"  # what `lines` count
     single = False  # the numbers are float32
+    missing_word: str | None = None  # the last one met, which the fast way then accepts
 
     @abstractmethod
     def pieces(self) -> Iterator[Any]: ...

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, partial
 from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -44,13 +45,14 @@ class Workbook(Delimited):
                 _check_size(file, stream.name)
                 book = CalamineWorkbook.from_filelike(file)
             self._sheets = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            load = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
             if spec.sheet is None:
-                with_cells = (name for name in self._sheets if book.get_sheet_by_name(name).height)
+                with_cells = (name for name in self._sheets if load(name).height)
                 self._sheet = next(with_cells, book.sheet_names[0])
             else:
                 self._sheet = book.sheet_names[select_one(spec.sheet, book.sheet_names, "--sheet", "sheet")]
                 self._sheets = [self._sheet]
-            sheet = book.get_sheet_by_name(self._sheet)
+            sheet = load(self._sheet)
         except (CalamineError, zipfile.BadZipFile) as error:
             raise DataError(f"{stream.name} is not a readable workbook: {error}.\nSave it as xlsx or CSV.") from None
         text = io.StringIO()

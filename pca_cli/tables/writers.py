@@ -1,11 +1,11 @@
 """Rows out: carried cells beside new numbers, as CSV, TSV, gzip, Parquet or .npy by the file's extension."""
 
 import gzip
-import io
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +13,16 @@ import polars as pl
 
 from pca_cli.errors import DataError, UsageError
 from pca_cli.tables.batch import Batch
+from pca_cli.tables.csv_text import CsvText, columns_of
 from pca_cli.tables.outputs import Output, blamed
 from pca_cli.tables.parallel import ordered_map
 from pca_cli.tables.selection import Names
 from pca_cli.tables.source import unique_names
-from pca_cli.tables.spec import FORMULA, NONE, WriteSpec
+from pca_cli.tables.spec import NONE, WriteSpec
 from pca_cli.tables.table import Table
 from pca_cli.wording import counted, listed
 
+_Parts = tuple[list[pl.Series], np.ndarray, list[pl.Series]]  # carried cells, numbers and words
 _CELLS, _LEAST_ROWS = 2**18, 100
 _UNWRITABLE = (".xlsx", ".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst", ".npz", ".svg", ".png", ".pdf", ".html")
 
@@ -38,8 +40,6 @@ class RowWriter:
         if output.suffix in _UNWRITABLE:
             raise UsageError(f"Rows cannot be written as {output.suffix}.\nUse .csv, .tsv, .gz, .parquet or .npy.")
         self._output, self._spec = output, spec
-        self._separator = "\t" if output.name.lower().removesuffix(".gz").endswith((".tsv", ".tab")) else ","
-        self._defused: list[int] = []
         self.notes: list[str] = []
 
     def kept(self, table: Table) -> list[int]:
@@ -72,18 +72,12 @@ class RowWriter:
             return self._write_npy(arrays, len(names), dtype)
         header = self._header([table.carried[j] for j in kept], names)
 
-        def frame(batch: Batch) -> pl.DataFrame:
+        def parts(batch: Batch) -> _Parts:
             new = compute(batch)
-            columns = [batch.carried.to_series(j) for j in kept]
-            columns += [pl.Series(c, nan_to_null=True) for c in np.ascontiguousarray(new.numbers.T, dtype)]
-            columns += [pl.Series(texts).gather(codes) for texts, codes in new.words]
-            return pl.DataFrame(dict(zip(header, columns, strict=True)))
+            words = [pl.Series(texts).gather(codes) for texts, codes in new.words]
+            return [batch.carried.to_series(j) for j in kept], new.numbers.astype(dtype, copy=False), words
 
-        if self._output.suffix == ".parquet":
-            self._write_parquet(ordered_map(frame, batches), header)
-        else:
-            self._write_text(ordered_map(lambda batch: self._encode(frame(batch)), batches), header)
-        return None
+        return (self._write_parquet if self._output.suffix == ".parquet" else self._write_text)(batches, parts, header)
 
     def _header(self, carried: list[str], names: Sequence[str]) -> list[str]:
         clashes = set(carried) & set(names)
@@ -94,42 +88,35 @@ class RowWriter:
                 self.notes.append(f'The input has a column "{old}" of its own, which is written as "{new}".')
         return [*renamed, *names]
 
-    def _encode(self, frame: pl.DataFrame) -> bytes | memoryview:
-        if not self._spec.raw_text:
-            texts = [c for c in frame if c.dtype in (pl.String, pl.Categorical, pl.Enum)]
-            frame = frame.with_columns([self._defuse(column.cast(pl.String)) for column in texts]) if texts else frame
-        buffer = io.BytesIO()
-        # A lone empty cell would be a blank line, which readers skip.
-        frame.write_csv(buffer, include_header=False, separator=self._separator, null_value='""' * (frame.width == 1))
-        return gzip.compress(buffer.getbuffer(), 1, mtime=0) if self._output.suffix == ".gz" else buffer.getbuffer()
+    def _write_text(self, batches: Iterable[Batch], parts: Callable[[Batch], _Parts], header: list[str]) -> None:
+        tabs = self._output.name.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
+        text = CsvText("\t" if tabs else ",", self._spec.raw_text)
 
-    def _defuse(self, cells: pl.Series) -> pl.Series:
-        formulas = cells.str.contains(FORMULA).fill_null(False)
-        if not formulas.any():
-            return cells
-        self._defused.append(int(formulas.sum()))
-        return ("'" + cells).zip_with(formulas, cells).alias(cells.name)
+        def packed(block: memoryview) -> bytes | memoryview:
+            return gzip.compress(block, 1, mtime=0) if self._output.suffix == ".gz" else block
 
-    def _write_text(self, blocks: Iterator[bytes | memoryview], header: list[str]) -> None:
+        blocks = ordered_map(lambda batch: packed(text.rows(*parts(batch))), batches)
         first = next(blocks, b"")  # an input that fails at once leaves nothing on stdout
-        self._output.write(self._encode(pl.DataFrame({str(j): [name] for j, name in enumerate(header)})))
-        self._output.write(first)
-        for block in blocks:
+        for block in chain([packed(text.header(header)), first], blocks):
             self._output.write(block)
-        if self._defused:
+        if text.defused:
             self.notes.append(
-                f"Put an apostrophe before {counted(sum(self._defused), 'cell')} that a spreadsheet would run as a "
+                f"Put an apostrophe before {counted(sum(text.defused), 'cell')} that a spreadsheet would run as a "
                 "formula. To write text unchanged, use --raw-text."
             )
 
-    def _write_parquet(self, frames: Iterable[pl.DataFrame], header: list[str]) -> None:
+    def _write_parquet(self, batches: Iterable[Batch], parts: Callable[[Batch], _Parts], header: list[str]) -> None:
+        def frame(batch: Batch) -> pl.DataFrame:
+            left, numbers, right = parts(batch)
+            return pl.DataFrame(dict(zip(header, [*left, *columns_of(numbers), *right], strict=True)))
+
         # polars streams into Parquet only from a scan, so the batches wait on disk.
         with tempfile.TemporaryDirectory() as folder, blamed(self._output.name):
-            parts: list[Path] = []
-            for frame in frames:
-                parts.append(Path(folder, f"{len(parts)}.arrow"))
-                frame.write_ipc(parts[-1])
-            rows = pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame(schema=header)
+            files: list[Path] = []
+            for made in ordered_map(frame, batches):
+                files.append(Path(folder, f"{len(files)}.arrow"))
+                made.write_ipc(files[-1])
+            rows = pl.scan_ipc(files, glob=False) if files else pl.LazyFrame(schema=header)
             try:
                 rows.sink_parquet(self._output.file)
             except pl.exceptions.PolarsError as error:

@@ -25,10 +25,9 @@ def as_json(model: Model) -> dict[str, Any]:
     keys = (
         "route rows_used rows_skipped features carried ddof centered standardized whitened mean scale eigenvalues "
         "singular_values explained_ratio total_variance rank k components reconstruction_mse discarded_variance "
-        "rounds warm_start notes"
+        "rounds warm_start notes route_reason leading_only"
     )
-    how = {"route_reason": model.solving.reason, "leading_only": model.solving.leading_only}
-    return {key: getattr(model, key) for key in keys.split()} | how
+    return {key: getattr(model, key) for key in keys.split()}
 
 
 def as_rows(model: Model) -> Iterator[list[object]]:
@@ -71,7 +70,7 @@ def overview(model: Model) -> Facts:
         "Features": f"{len(model.features):,}: {listed(model.features)}",
         "Carried": listed(model.carried),
         "Prepared": ", ".join(step for step, done in steps.items() if done) + f"; divisor {divisor_name(model.ddof)}",
-        "Route": f"{ROUTE_NAMES[model.route]}, {ROUTE_METHODS[model.route]}: {model.solving.reason}",
+        "Route": f"{ROUTE_NAMES[model.route]}, {ROUTE_METHODS[model.route]}: {model.route_reason}",
     }
     return Facts({key: value for key, value in pairs.items() if value})
 
@@ -90,7 +89,7 @@ def variance(model: Model, num: Figures, everything: bool = False) -> Iterator[B
     yield Table(["", "λ", "sd", "σ", "share", "cumulative", "kept"], rows, text_last=True)
     if len(figures) > shown:
         yield Paragraph(f"{len(figures) - shown:,} more are in --format csv and --json.")
-    if model.solving.leading_only:
+    if model.leading_only:
         yield Paragraph("Only the kept components were computed. Shares are of the total variance.")
 
 
@@ -111,7 +110,7 @@ def quality(model: Model, num: Figures) -> Facts:
     share = num.share(discarded / model.total_variance)
     return Facts(
         {
-            "Kept": f"{model.k} of rank {'at least ' * model.solving.leading_only}{model.rank}",
+            "Kept": f"{model.k} of rank {'at least ' * model.leading_only}{model.rank}",
             "Discarded": f"variance {num(discarded)} of {num(model.total_variance)} ({share})",
             "MSE": f"{num(model.reconstruction_mse)} for each cell of the rank-{model.k} reconstruction",
             "Converged": convergence(model.solving),

@@ -103,7 +103,7 @@ class Terminal:
                 " " * side + "".join(f"{grid.column_labels[j - 1]} ".rjust(size) for j in part[1:]).rstrip(), "dim"
             )
             for i, label in enumerate(grid.row_labels):
-                line = Text.assemble((label.rjust(side), "dim"))
+                line = Text.assemble((f"{label} ".rjust(side), "dim"))
                 for j in part[1:]:
                     line.append(" " * (size - len(cells[i][j - 1])))
                     line.append(cells[i][j - 1], _STYLES[grid.marks.get((i, j - 1))])

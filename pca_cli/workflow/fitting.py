@@ -109,7 +109,7 @@ def fit_survey(survey: Survey, needs: Needs = REPORT) -> Model:
         if model.weight < calibration.FEW_ROWS_PER_FEATURE * len(model.features):
             measure = partial(calibration.held_out, rows, weights, survey.spec, model.k, model.total_variance)
             model = replace(model, q_held_out=Calibration(measure))
-    if needs.limits and model.solving.leading_only:
+    if needs.limits and model.leading_only:
         moments = calibration.moments(survey.place.run(partial(residual_stats, model=model)), model.total_variance)
         model = replace(model, q_fitted=Calibration(moments.view))
     return model

@@ -88,8 +88,9 @@ def gather(table: Table, preparation: Preparation, factored: bool, hold: bool, r
     def groups() -> Iterator[list[Part]]:
         group, held = list[Part](), 0
         for batch in table.batches():
+            # By the share read so far, so that a refusal need not wait for the rest.
+            _require_room(round(found.used / (table.reached[1] or 1)), enough, p)
             if held > enough:
-                require_memory((4 + 2 * WORKERS) * p * p, f"The covariance of {p:,} features", _WAY_OUT)
                 yield group
                 group, held = [], 0
             prepared = prepare(table, preparation, batch)
@@ -99,7 +100,6 @@ def gather(table: Table, preparation: Preparation, factored: bool, hold: bool, r
                 # A copy, where the rows are a view of the caller's own array.
                 found.retain([(rows if found.few_rows is None else np.array(rows), prepared.weights)])
                 held += len(rows)
-                require_memory(3 * held * p, f"Holding {held:,} rows of {p:,} features", _WAY_OUT)
         if group:
             yield group
 
@@ -114,6 +114,13 @@ def gather(table: Table, preparation: Preparation, factored: bool, hold: bool, r
         as_rows = hold or found.used < p
         found.summary = _summarize(first[0], factored or as_rows, compress=factored)
     return found
+
+
+def _require_room(rows: int, enough: int, p: int) -> None:
+    held = min(rows, enough)
+    require_memory(3 * held * p, f"Holding about {held:,} rows of {p:,} features", _WAY_OUT)
+    if rows > enough:
+        require_memory((4 + 2 * WORKERS) * p * p, f"The covariance of {p:,} features", _WAY_OUT)
 
 
 def _drained(groups: list[list[Part]]) -> Iterator[list[Part]]:

@@ -28,7 +28,7 @@ def find_all(scene: Scene, components: list[int], alpha: float, marker: str | No
         outliers=find_outliers(monitor),
         points=scene.points(components, marker, annotate, monitor),
         description=layout_of(scene.table),
-        choice=None if model.solving.leading_only else choose(model),
+        choice=None if model.leading_only else choose(model),
         loadings=find_loadings(model, "scaled", extra=scene.supplementary),
         components=components,
     )
