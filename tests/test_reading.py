@@ -65,6 +65,7 @@ FORMS = {
     "id": with_first_column("sample_id,", lambda i: 9000 + 13 * i),
     "counter": with_first_column("n,", lambda i: i + 1),
     "dates": with_first_column("day,", lambda i: f"2024-03-{i % 28 + 1:02}"),
+    "dates as serial numbers": with_first_column("Sample date,", lambda i: 45352 + i % 28),
     "empty column": with_first_column("notes,", lambda i: ""),
 }
 
@@ -214,8 +215,9 @@ def test_a_name_that_polars_would_take_for_a_pattern_or_for_zlib(cli):
 
 
 class TestContainers:
-    def test_xlsx_with_a_title_and_two_sheets(self, cli):
+    def test_xlsx_with_a_cover_a_title_and_two_sheets(self, cli):
         with xlsxwriter.Workbook("t.xlsx") as book:
+            book.add_worksheet("cover").write_column(0, 0, ["Notes", "Measured in", 1935])
             for name, scale in (("cm", 1), ("mm", 10)):
                 sheet = book.add_worksheet(name)
                 sheet.write(0, 1, "Flowers")

@@ -20,6 +20,7 @@ _ID_NAME = re.compile(
     r"(?i:(?:.*[ _.-])?id|id[ _.-].*|index|idx|#|row_?names?|row|unnamed: ?\d+|\.\.\.1|__index_level_\d+__"
     r"|(?:sample|patient|subject|user|customer|row|case|gene|record)[ _.-]?(?:id|no\.?|nr|number))|.*[a-z]I[Dd]"
 )
+_DATE_NAME = re.compile(r"(?i)(?:.*[ _.-])?(?<!to[ _.-])date")
 
 
 class Role(Enum):
@@ -27,6 +28,7 @@ class Role(Enum):
 
     FEATURE = "feature", "numbers"
     TEXT = "carried", "text or dates"
+    DATE = "carried", "whole numbers under a date's name"  # 20240301, or a spreadsheet's 45352
     ROW_NAMES = "identifier", "unnamed first column"
     ID = "identifier", "whole numbers under such a name"
     COUNTER = "identifier", "counts the rows"
@@ -75,7 +77,7 @@ class Layout:
     @cached_property
     def watched(self) -> Positions:
         """The columns whose role a cell further down could still change."""
-        return np.array(self.having(Role.TEXT, Role.EMPTY, Role.ID, Role.COUNTER), np.intp)
+        return np.array(self.having(Role.TEXT, Role.EMPTY, Role.DATE, Role.ID, Role.COUNTER), np.intp)
 
     @cached_property
     def carried(self) -> list[int]:
@@ -92,6 +94,8 @@ class Layout:
         for role in IDENTIFIERS:
             if names := [self.names[j] for j in self.having(role) if tally.numbers[j] > tally.words[j]]:
                 yield f"Carried as an identifier, not fitted: {listed(names)} ({role.why}). To fit it, use --columns."
+        if dates := self.named(Role.DATE):
+            yield f"Carried as a date, not fitted: {listed(dates)}. To fit it, use --columns."
         if mixed := [self.names[j] for j in self.having(Role.TEXT) if tally.numbers[j]]:
             yield f"Mostly text with some numbers, and so carried: {listed(mixed)}. If a word means missing, use --na."
         if empty := [name for name in self.named(Role.EMPTY) if not re.fullmatch(r"col\d+", name)]:
@@ -129,6 +133,8 @@ class RoleRules:
             for j in np.flatnonzero(~tally.fractions).tolist():
                 if roles[j] is Role.FEATURE and _ID_NAME.fullmatch(self.names[j]):
                     roles[j] = Role.ID
+                elif roles[j] is Role.FEATURE and _DATE_NAME.fullmatch(self.names[j]):
+                    roles[j] = Role.DATE
             long_enough = numbers[0] > COUNTER_AFTER or not whole
             if self._counters and roles[0] is Role.FEATURE and tally.counts_up and long_enough and len(roles) > 1:
                 roles[0] = Role.COUNTER

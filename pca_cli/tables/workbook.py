@@ -9,12 +9,14 @@ from datetime import datetime
 from functools import cache, partial
 from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from pca_cli.errors import DataError
 from pca_cli.limits import require_memory
 from pca_cli.tables.delimited import Delimited
+from pca_cli.tables.numbers import rough_value
 from pca_cli.tables.selection import select_one
+from pca_cli.tables.source import SAMPLE_ROWS
 from pca_cli.tables.spec import ReadSpec
 from pca_cli.tables.streams import CHUNK, Stream
 from pca_cli.wording import listed
@@ -47,8 +49,8 @@ class Workbook(Delimited):
             self._sheets = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             load = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
             if spec.sheet is None:
-                with_cells = (name for name in self._sheets if load(name).height)
-                self._sheet = next(with_cells, book.sheet_names[0])
+                with_numbers = (name for name in self._sheets if _holds_a_table(load(name)))
+                self._sheet = next(with_numbers, (self._sheets or book.sheet_names)[0])
             else:
                 self._sheet = book.sheet_names[select_one(spec.sheet, book.sheet_names, "--sheet", "sheet")]
                 self._sheets = [self._sheet]
@@ -69,6 +71,12 @@ class Workbook(Delimited):
         others = [name for name in self._sheets if name != self._sheet]
         choice = f'{self.name}: read sheet "{self._sheet}". For {listed(others)}, use --sheet.'
         return [*super().notes(), *([choice] if others else [])]
+
+
+def _holds_a_table(sheet: CalamineSheet) -> bool:
+    """As against a cover sheet or notes."""
+    rows = sheet.to_python(nrows=SAMPLE_ROWS)
+    return sum(any(rough_value(str(cell)) is not None for cell in row) for row in rows) > 1
 
 
 def _check_size(file: IO[bytes], name: str) -> None:
