@@ -189,9 +189,18 @@ def test_a_million_points_make_a_small_svg_that_shows_density(draw):
 
 def test_forty_groups_look_different_and_more_get_a_message(cli, draw):
     write_table("t.csv", factors(400, 4, 2), g=[f"group {i % 40}" for i in range(400)], h=[f"h{i}" for i in range(400)])
-    keys = draw("scores", "t.csv", "--label", "g").legends[0].legend_handles
+    figure = draw("scores", "t.csv", "--label", "g")
+    assert legend(figure) == [f"group {i}" for i in range(40)]
+    keys = figure.legends[0].legend_handles
     assert len({(key.get_color(), key.get_marker()) for key in keys}) == 40
     assert "--annotate" in cli.error("plot", "scores", "t.csv", "--label", "h", "-o", "f.svg")
+
+
+@pytest.mark.parametrize("kind", ["biplot", "loadings", "pairs"])
+def test_long_names_can_still_be_told_apart(draw, kind):
+    questions = [f"How strongly do you agree that the {name} is of the right size" for name in IRIS_NAMES[:4]]
+    draw(kind, write_table("t.csv", IRIS_VALUES, questions))
+    assert {f"…{name}…" for name in IRIS_NAMES[:4]} <= set(svg_texts())
 
 
 def test_a_single_component(cli, draw):

@@ -9,6 +9,8 @@ from pca_cli.analysis.varimax import varimax
 from pca_cli.jacobi.arrays import Indices, Matrix, Vector
 from pca_cli.pca.model import Model
 
+_TWINS = 0.9  # a correlation
+
 
 @dataclass(frozen=True)
 class Supplementary:
@@ -64,6 +66,20 @@ def find_loadings(
 def strongest(weights: Vector, count: int) -> Indices:
     """The positions of the largest magnitudes, largest first."""
     return np.argsort(-abs(weights), kind="stable")[:count]
+
+
+def telling_features(model: Model, rows: Matrix, count: int) -> list[int]:
+    """Each component's strongest in turn. Near twins of one already taken, as in a spectrum, come last."""
+    ranked = np.transpose([strongest(component, 500) for component in model.components]).ravel()
+    candidates = list(dict.fromkeys(ranked.tolist()))
+    x = rows[:, candidates] - model.mean[candidates]
+    x = _over(x, np.linalg.norm(x, axis=0))
+    taken: list[int] = []
+    for i in range(len(candidates)):
+        if len(taken) < count and (abs(x[:, i] @ x[:, taken]) < _TWINS).all():
+            taken.append(i)
+    order = dict.fromkeys([*taken, *range(len(candidates))])
+    return sorted(candidates[i] for i in list(order)[:count])
 
 
 def _over(part: Matrix, whole: Matrix) -> Matrix:

@@ -10,10 +10,10 @@ from pca_cli.analysis.kinds import LoadingKind
 from pca_cli.analysis.loadings import find_loadings, strongest
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.plots.cloud import add_key
-from pca_cli.plots.naming import Name, place_names
+from pca_cli.plots.naming import LONGEST_NAME, Name, place_names
 from pca_cli.plots.scores import chosen_components, draw_scores, name_points, plane_figure
 from pca_cli.plots.spec import PlotSpec
-from pca_cli.plots.style import FAINT, INK, axis_title, new_figure
+from pca_cli.plots.style import FAINT, INK, axis_title, new_figure, short_names
 from pca_cli.workflow.scene import Scene
 
 _ALL_NAMED_UP_TO, _NAMED = 16, 10
@@ -24,8 +24,9 @@ _SUPPLEMENTARY = "#882255"
 class _Arrows:
     def __init__(self, scene: Scene, kind: LoadingKind, components: list[int]) -> None:
         found = find_loadings(scene.model, kind, extra=scene.supplementary)
-        self.features, self.tips = found.features, found.values[:, components]
-        self.others, self.other_tips = found.supplementary, found.supplementary_values[:, components]
+        names, p = short_names([*found.features, *found.supplementary], LONGEST_NAME), len(found.features)
+        self.features, self.tips = names[:p], found.values[:, components]
+        self.others, self.other_tips = names[p:], found.supplementary_values[:, components]
         self.named = self._to_name()
 
     def _to_name(self) -> list[int]:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from pca_cli.jacobi.arrays import Matrix
-from pca_cli.plots.style import COLOURS, FAINT, GRADIENT, INK, MARKERS, short
+from pca_cli.plots.style import COLOURS, FAINT, GRADIENT, INK, MARKERS, short, short_names
 from pca_cli.workflow.points import Gradient, Groups
 
 Colours = Groups | Gradient | None
@@ -98,7 +98,7 @@ def legend_width(colours: Colours) -> float:
     """The inches that a key needs beyond the usual figure."""
     if not isinstance(colours, Groups):
         return 0
-    columns, longest = -(-len(colours.names) // _LEGEND_ROWS), max(len(short(name)) for name in colours.names)
+    columns, longest = -(-len(colours.names) // _LEGEND_ROWS), max(map(len, short_names(colours.names)))
     return max(columns * (0.45 + 0.07 * longest) - 1.2, 0)
 
 
@@ -122,5 +122,5 @@ def _legend(figure: Figure, groups: Groups, looks: Sequence[tuple[str, str]], wh
         handles, ["-"] * len(handles), title=short(groups.title), loc=where, ncols=columns, alignment="left"
     )  # type: ignore[call-overload]
     # Set afterwards, since matplotlib drops a label that starts with an underscore.
-    for text, name in zip(legend.get_texts(), groups.names, strict=True):
-        text.set_text(short(name))
+    for text, name in zip(legend.get_texts(), short_names(groups.names), strict=True):
+        text.set_text(name)

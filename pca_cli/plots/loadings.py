@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from pca_cli.analysis.loadings import find_loadings, strongest
 from pca_cli.jacobi.arrays import Matrix, Vector
 from pca_cli.plots.spec import PlotSpec
-from pca_cli.plots.style import COLOURS, FAINT, INK, SIZE, axis_title, new_figure, short
+from pca_cli.plots.style import COLOURS, FAINT, INK, SIZE, axis_title, new_figure, short, short_names
 from pca_cli.workflow.scene import Scene
 
 _MOST_PANELS, _ALL_BARS_UP_TO, _BARS = 6, 24, 15
@@ -27,7 +27,7 @@ def loadings(scene: Scene, spec: PlotSpec) -> Figure:
     titles = [axis_title(model, component) for component in components]
     if spectrum := _spectral_axis(model.features):
         return _lines(values, titles, *spectrum)
-    return _bars(values, titles, model.features)
+    return _bars(values, titles, short_names(model.features, 36))
 
 
 def _spectral_axis(names: Sequence[str]) -> tuple[Vector, str] | None:
@@ -58,7 +58,7 @@ def _lines(values: Matrix, titles: list[str], at: Vector, unit: str) -> Figure:
 def _bars(values: Matrix, titles: list[str], features: Sequence[str]) -> Figure:
     every, across = len(features) <= _ALL_BARS_UP_TO, min(len(titles), 3)
     down, bars = -(-len(titles) // across), len(features) if every else _BARS
-    names_width = 0.3 + 0.07 * max(len(short(name)) for name in features)
+    names_width = 0.3 + 0.07 * max(map(len, features))
     figure = new_figure(
         (max(2.2 * across + names_width * (1 if every else across), 4), (0.6 + 0.21 * bars) * down + 0.6)
     )
@@ -66,7 +66,7 @@ def _bars(values: Matrix, titles: list[str], features: Sequence[str]) -> Figure:
         axes = figure.add_subplot(down, across, number + 1, title=title, ylim=(bars - 0.4, -0.6))
         shown = np.arange(bars) if every else strongest(column, bars)
         axes.barh(range(bars), column[shown], color=np.where(column[shown] < 0, COLOURS[1], COLOURS[0]), height=0.7)
-        axes.set_yticks(range(bars), [short(features[j]) * (not every or number % across == 0) for j in shown.tolist()])
+        axes.set_yticks(range(bars), [features[j] * (not every or number % across == 0) for j in shown.tolist()])
         axes.axvline(0, color=INK, linewidth=0.6)
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.spines["left"].set_visible(False)

@@ -13,6 +13,7 @@ from pca_cli.plots.style import INK, settle, short
 _RINGS = (5, 10, 16, 26, 38, 52)  # points from the named spot
 _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
 _FONT_SIZE = 7.5
+LONGEST_NAME = 22
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def place_names(figure: Figure, axes: Axes, names: Sequence[Name], avoid: Matrix
         text = axes.text(
             name.x,
             name.y,
-            short(name.text, 22),
+            short(name.text, LONGEST_NAME),
             size=_FONT_SIZE,
             zorder=4,
             weight="bold" if name.outward else "normal",

@@ -55,7 +55,8 @@ def outliers_of(scene: Scene, spec: PlotSpec, points: Points, limits: Limits) ->
     # A name that many rows share, such as a species, does not say which row this is.
     telling = spec.annotate is not None or len(set(points.names.values())) > len(points.names) / 2
     names = [Name((telling and points.names.get(i)) or str(points.rows[i]), *at[i]) for i in worst.tolist()]
-    if unnamed := place_names(figure, axes, names, at) + len(flagged) - len(worst):
+    spots = np.vstack([at[:: len(at) // 2500 + 1], at[worst].repeat(3, axis=0)])  # a ring counts as a crowd
+    if unnamed := place_names(figure, axes, names, spots) + len(flagged) - len(worst):
         scene.notes.append(f"{unnamed:,} more flagged rows are not named. `pcactl outliers` lists them all.")
     return figure
 

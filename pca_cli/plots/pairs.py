@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
-from pca_cli.analysis.loadings import find_loadings, strongest
+from pca_cli.analysis.loadings import telling_features
 from pca_cli.plots.cloud import add_key, colour_of, draw_cloud
 from pca_cli.plots.scores import chosen_components, draw_scores, draw_scores3d, figure_for, name_points, sample_caption
 from pca_cli.plots.spec import PlotSpec
-from pca_cli.plots.style import short
+from pca_cli.plots.style import short_names
 from pca_cli.workflow.points import Groups, Points
 from pca_cli.workflow.scene import Scene
 
@@ -40,14 +40,10 @@ def overview(scene: Scene, spec: PlotSpec) -> Figure:
     return figure
 
 
-def _features_to_draw(scene: Scene) -> list[int]:
-    """Each component's strongest in turn, so that they are not all twins of one another."""
-    ranked = [strongest(column, _MOST_FEATURES) for column in find_loadings(scene.model, "scaled").values.T]
-    return sorted(list(dict.fromkeys(np.transpose(ranked).ravel().tolist()))[:_MOST_FEATURES])
-
-
 def _draw_pairs(figure: Figure, place: SubplotSpec, scene: Scene, points: Points) -> list[Axes]:
-    features, chosen, some = scene.model.features, _features_to_draw(scene), points.sample
+    features, some = scene.model.features, points.sample
+    chosen = telling_features(scene.model, points.sample_values, _MOST_FEATURES)
+    names = short_names([features[j] for j in chosen], 16)
     colours, shapes = points.colours and points.colours.take(some), points.shapes and points.shapes.take(some)
     groups = colours.codes if isinstance(colours, Groups) else np.zeros(len(some), np.intp)
     panels = place.subgridspec(len(chosen), len(chosen)).subplots(sharex="col", squeeze=False)
@@ -64,7 +60,7 @@ def _draw_pairs(figure: Figure, place: SubplotSpec, scene: Scene, points: Points
             draw_cloud(axes, np.column_stack([x, y]), colours, shapes, shrink=0.45)
         for axis, feature, outer in ((axes.xaxis, j, i == len(chosen) - 1), (axes.yaxis, i, j == 0)):
             axis.set_major_locator(MaxNLocator(3))
-            axis.set_label_text(short(features[chosen[feature]], 16) * outer, size=8.5)
+            axis.set_label_text(names[feature] * outer, size=8.5)
         axes.tick_params(labelsize=7.5, labelleft=j == 0 and i > 0, left=i != j)
     captions = [f"{len(chosen)} of the strongest of {len(features):,} features"] * (len(chosen) < len(features))
     if captions := captions + [sample_caption(points)] * (len(some) < len(points.rows)):

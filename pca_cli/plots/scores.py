@@ -12,7 +12,7 @@ from pca_cli.errors import UsageError
 from pca_cli.plots.cloud import DENSE_FROM, add_key, colour_of, draw_cloud, legend_width
 from pca_cli.plots.naming import Name, place_names
 from pca_cli.plots.spec import PlotSpec
-from pca_cli.plots.style import COLOURS, FAINT, SIZE, axis_title, new_figure, short
+from pca_cli.plots.style import COLOURS, FAINT, SIZE, axis_title, new_figure, short_names
 from pca_cli.wording import counted
 from pca_cli.workflow.points import Groups, Points
 from pca_cli.workflow.scene import Scene
@@ -74,7 +74,7 @@ def draw_scores(axes: Axes, scene: Scene, spec: PlotSpec, points: Points, compon
         axes.set_aspect("equal", adjustable="datalim")
     else:
         names = colours.names if isinstance(colours, Groups) else [""]
-        axes.set_yticks(range(len(names)), [short(name) for name in names] if len(names) <= 20 else [""] * len(names))
+        axes.set_yticks(range(len(names)), short_names(names) if len(names) <= 20 else [""] * len(names))
         axes.tick_params(left=False)
     draw_cloud(axes, at, colours, points.shapes)
     if scene.model.centered:
@@ -121,7 +121,7 @@ def draw_scores3d(axes: Any, scene: Scene, points: Points, components: list[int]
     draw_cloud(axes, points.scores[some], colours, shapes, shrink=0.8)
     for axis, component in zip((axes.xaxis, axes.yaxis, axes.zaxis), components, strict=True):
         axis.set_label_text(axis_title(scene.model, component))
-        axis.set_major_locator(MaxNLocator(5, prune="both"))
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], prune="both"))
         axis.set_pane_color("#F7F7F7")
     axes.set_box_aspect(None, zoom=0.86)
     axes.view_init(elev=20, azim=-58)

@@ -31,7 +31,7 @@ def variance(scene: Scene, spec: PlotSpec) -> Figure:
         )
     if model.k > 1 and model.k <= len(at):
         kept = (model.k, cumulative[model.k - 1])
-        axes.annotate(f"{kept[1]:.1%}", kept, (4, 5), textcoords="offset points", ha="right", color=ACCENT, size=8)
+        axes.annotate(f"{kept[1]:.1%}", kept, (4, -11), textcoords="offset points", color=ACCENT, size=8)
     if len(at) <= _BARS:
         axes.set_xticks(at)
     axes.set_xlim(0.4, len(at) + 0.6)

@@ -92,8 +92,8 @@ class Layout:
 
     def notes(self, tally: Tally) -> Iterator[str]:
         for role in IDENTIFIERS:
-            if names := [self.names[j] for j in self.having(role) if tally.numbers[j] > tally.words[j]]:
-                yield f"Carried as an identifier, not fitted: {listed(names)} ({role.why}). To fit it, use --columns."
+            if names := self.named(role):
+                yield f"Carried as an identifier, not fitted: {listed(names)} ({role.why}). If it is data, use --columns."
         if dates := self.named(Role.DATE):
             yield f"Carried as a date, not fitted: {listed(dates)}. To fit it, use --columns."
         if mixed := [self.names[j] for j in self.having(Role.TEXT) if tally.numbers[j]]:

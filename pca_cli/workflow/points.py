@@ -1,5 +1,6 @@
 """A table's rows as points to draw, with what colours, shapes and names them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -78,7 +79,7 @@ class _Column:
             return None
         codes, names = np.concatenate(self._codes), list(self._levels)
         used = np.flatnonzero(np.bincount(codes)).tolist()
-        used.sort(key=lambda i: (not names[i], len(names[i]) * names[i].isdigit(), names[i].lower()))
+        used.sort(key=lambda i: (not names[i], re.sub("[0-9]+", lambda run: run[0].zfill(20), names[i].lower())))
         renumbered = np.zeros(len(names), np.intp)
         renumbered[used] = np.arange(len(used))
         return Groups(self.title, [names[i] or _NO_VALUE for i in used], renumbered[codes])
