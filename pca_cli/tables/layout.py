@@ -93,7 +93,7 @@ class Layout:
     def notes(self, tally: Tally) -> Iterator[str]:
         for role in IDENTIFIERS:
             if names := self.named(role):
-                yield f"Carried as an identifier, not fitted: {listed(names)} ({role.why}). If it is data, use --columns."
+                yield f"Carried as an identifier: {listed(names)} ({role.why}). If it is a feature, use --columns."
         if dates := self.named(Role.DATE):
             yield f"Carried as a date, not fitted: {listed(dates)}. To fit it, use --columns."
         if mixed := [self.names[j] for j in self.having(Role.TEXT) if tally.numbers[j]]:
