@@ -17,6 +17,7 @@ from pca_cli.tables.records import Block
 from pca_cli.tables.separator import declared, find_separator
 from pca_cli.tables.source import SAMPLE_ROWS, Grid, Parsed, Positions, Source
 from pca_cli.tables.spec import SEPARATORS, ReadSpec
+from pca_cli.tables.text import Decoder
 from pca_cli.wording import counted
 
 _ROW_END = "7e-77"  # a cell added to each row of a flat read, to prove that the row had the right length
@@ -24,14 +25,13 @@ _ROW_END = "7e-77"  # a cell added to each row of a flat read, to prove that the
 _FLAT_FROM, _TYPED_UP_TO = 64, 2000
 
 
-class Text(Protocol):
+class Bytes(Protocol):
     name: str
-    encoding: str | None
     size: int | None
     position: int
     live: bool
 
-    def text(self, encoding: str | None) -> Iterator[bytes]: ...
+    def chunks(self) -> Iterator[bytes]: ...
     def last_pass(self) -> None: ...
 
 
@@ -39,11 +39,11 @@ class Delimited(Source):
     unit = "line"
     separator: str
 
-    def __init__(self, stream: Text, spec: ReadSpec, known: Collection[str] = (), keep_blank: bool = False) -> None:
+    def __init__(self, stream: Bytes, spec: ReadSpec, known: Collection[str] = (), keep_blank: bool = False) -> None:
         """`known` names mark the header. With `keep_blank`, a row of bare separators is a row of missing cells."""
         self.name, self.decimal = stream.name, spec.decimal
         self._stream, self._spec, self._keep_blank = stream, spec, keep_blank
-        self._words = Vocabulary(spec.na)
+        self._words, self._decoder = Vocabulary(spec.na), Decoder(stream.name, spec.encoding)
         block, self._whole = self._first_lines()
         lines = block.data.decode().split("\n")[:-1]
         said = declared(lines[0]) if lines else None
@@ -87,7 +87,7 @@ class Delimited(Source):
         return self._stream.size is None and len(lines) > 1 and any(self._words.kind(c) == NUMBER for c in cells)
 
     def _blocks(self, line: int, separator: bytes | None) -> Iterator[Block]:
-        chunks = records.without_lines(self._stream.text(self._spec.encoding), line - 1)
+        chunks = records.without_lines(self._decoder.text(self._stream.chunks()), line - 1)
         return records.blocks(chunks, separator, line, self.name)
 
     def pieces(self) -> Iterator[Block]:
@@ -197,7 +197,7 @@ class Delimited(Source):
         names = {sep: name for name, sep in SEPARATORS.items()} | {" ": "runs of spaces"}
         return {
             "format": "delimited text",
-            "encoding": self._stream.encoding or "ASCII",
+            "encoding": self._decoder.encoding or "ASCII",
             "separator": names.get(self.separator, self.separator),
             "decimal mark": {".": "point", ",": "comma", None: "none seen"}[self.decimal],
             "header": f"line {self._header_line}" if self._header_line else "none",

@@ -90,6 +90,11 @@ class Layout:
         found = self.having(*IDENTIFIERS) or sorted(first_left_out + self.having(Role.TEXT, Role.LABEL))
         return found[0] if found else None
 
+    @property
+    def carried_row_names(self) -> int | None:
+        """Its index among the carried columns."""
+        return None if self.row_names is None else self.carried.index(self.row_names)
+
     def notes(self, tally: Tally) -> Iterator[str]:
         for role in IDENTIFIERS:
             if names := self.named(role):

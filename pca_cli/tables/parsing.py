@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from pca_cli.tables.layout import Layout
-from pca_cli.tables.numbers import MISSING, WORD, Floats, Kinds, Vocabulary
+from pca_cli.tables.numbers import MISSING, WORD, Floats, Kinds, Vocabulary, settle_mark
 from pca_cli.tables.source import Grid, Positions, Source
 from pca_cli.tables.spec import Mark
 
@@ -58,6 +58,13 @@ def read_columns(grid: Grid, columns: Positions, mark: Mark | None, words: Vocab
     values, kinds = words.read(grid.columns(columns), mark)
     shape = len(grid.lines), len(columns)
     return values.reshape(shape), kinds.reshape(shape)
+
+
+def settle_decimal(source: Source, grid: Grid, columns: Positions) -> bool:
+    """Give the source the decimal mark that these columns prove. Return whether it has one now."""
+    if len(columns):
+        source.decimal = settle_mark(grid.columns(columns), len(columns), source.separator)
+    return source.decimal is not None
 
 
 def _sums(values: Floats) -> Floats:

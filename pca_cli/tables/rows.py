@@ -33,6 +33,12 @@ class RowSet:
             raise DataError(f"--exclude-rows: there is no row {last}.\nPositions run from 1 to {count}.")
 
 
+def included(excluded: RowSet | None, start: int, count: int) -> NDArray[np.intp]:
+    """Which of `count` rows, from row `start`, are not excluded."""
+    mask = excluded.mask(start, count) if excluded else None
+    return np.arange(count) if mask is None else np.flatnonzero(~mask)
+
+
 def _candidates(lists: Sequence[str], pieces: Iterable[pl.Series]) -> Names:
     """Only the names that the lists could mean, so that memory stays flat."""
     typed = fold(",".join(lists))

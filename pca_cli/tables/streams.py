@@ -1,11 +1,9 @@
-"""A file or a pipe as chunks of UTF-8 text that can be read again."""
+"""A file or a pipe as chunks of bytes that can be read again."""
 
-import codecs
 import fcntl
 import gzip
 import io
 import os
-import re
 import select
 import stat
 import tempfile
@@ -30,7 +28,6 @@ class Stream:
     def __init__(self, path: str, live: bool = False, name: str | None = None) -> None:
         self.path, self.live = path, live
         self.name = name or ("stdin" if path == STDIO else path)
-        self.encoding: str | None = None  # known once a byte outside ASCII has come
         self.position = 0
         status = os.stat(0 if path == STDIO else path)
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
@@ -65,10 +62,8 @@ class Stream:
         """Stop copying a live pipe, which may never end."""
         self._recording = not self.live
 
-    def text(self, encoding: str | None) -> Iterator[bytes]:
-        return _with_newlines(self._decoded(self._chunks(), encoding))
-
-    def _chunks(self) -> Iterator[bytes]:
+    def chunks(self) -> Iterator[bytes]:
+        """From the start, and inflated if they are gzip."""
         with self.open() as raw:
             zipped = self.head(2) == b"\x1f\x8b"
             file: io.BufferedIOBase = gzip.GzipFile(fileobj=raw) if zipped else raw
@@ -101,37 +96,6 @@ class Stream:
                 f"{LARGEST_INFLATION} times.\nIf it really is a table, pipe it in through `gunzip -c`."
             )
 
-    def _decoded(self, chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
-        decoder = None
-        for chunk in chunks:
-            # ASCII is already UTF-8, and says nothing of the encoding.
-            if decoder is None and (encoding or not chunk.isascii() or b"\0" in chunk):
-                self.encoding = encoding or self._detect(chunk)
-                decoder = codecs.getincrementaldecoder(self.encoding)()
-            try:
-                yield chunk if decoder is None else decoder.decode(chunk).encode()
-            except UnicodeError as error:
-                at = getattr(error, "start", 0)
-                near = getattr(error, "object", chunk)[max(at - 30, 0) : at + 10]
-                raise DataError(
-                    f"{self.name} is not valid {self.encoding} at {near!r}.\n"
-                    "Name its encoding with --encoding, such as cp1252."
-                ) from None
-        if decoder and decoder.getstate()[0]:
-            raise DataError(f"{self.name} ends in the middle of a {self.encoding} character.\nIs it cut off?")
-
-    def _detect(self, chunk: bytes) -> str:
-        import chardet
-
-        first = re.search(rb"[^\x01-\x7f]", chunk)
-        sample = chunk[max(first.start() - 1000, 0) if first else 0 :]
-        found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-        if not found["encoding"]:
-            raise DataError(
-                f"{self.name} is not text, gzip, xlsx, Parquet or .npy.\nIf it is text, name its --encoding."
-            )
-        return found["encoding"]
-
 
 class _Replay(io.RawIOBase):
     """A pipe from its start: first what the spool holds, then the pipe itself."""
@@ -155,15 +119,6 @@ class _Replay(io.RawIOBase):
                 rest = rest[stream._spool.write(rest) :]
         self._at += count
         return count
-
-
-def _with_newlines(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Every line ending becomes \\n."""
-    split = False
-    for chunk in chunks:
-        ended, chunk = chunk.endswith(b"\r"), chunk.removeprefix(b"\n") if split else chunk
-        split = ended
-        yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
 
 
 def _close(*files: IO[bytes]) -> None:

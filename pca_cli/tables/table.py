@@ -17,19 +17,19 @@ from pca_cli.limits import MB
 from pca_cli.tables import faults
 from pca_cli.tables.arrays import ArraySource
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.layout import IDENTIFIERS, Layout, Role, RoleRules
+from pca_cli.tables.layout import Layout, Role, RoleRules
 from pca_cli.tables.matching import Wanted, match
-from pca_cli.tables.numbers import FOREIGN, MISSING, WORD, Kinds, Vocabulary, settle_mark
+from pca_cli.tables.numbers import Vocabulary
 from pca_cli.tables.parallel import ordered_map
-from pca_cli.tables.parsing import Cells, parse, read_columns
-from pca_cli.tables.rows import RowSet
+from pca_cli.tables.parsing import read_columns, settle_decimal
+from pca_cli.tables.rows import RowSet, included
 from pca_cli.tables.samples import SampleSheet
+from pca_cli.tables.scan import Scan
 from pca_cli.tables.selection import Names, select_one
 from pca_cli.tables.source import Grid, Positions, Source, unique_names
 from pca_cli.tables.spec import NONE, SelectSpec
 from pca_cli.tables.spill import Spill
 from pca_cli.tables.tally import Tally
-from pca_cli.tables.totals import TotalsWatch
 from pca_cli.wording import listed
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Table:
         self.transposed_from: Table | None = None
         self.reached: tuple[int, float | None] = (0, None)  # rows, and share of the pass, for a progress bar
         self.checks_totals = wanted is None and select.exclude_rows != (NONE,)
-        self._places = [self._match(source) for source in sources]
+        self._files = [(source, self._match(source)) for source in sources]
         self._spill: Spill | None = None
         self._spill_budget: int | None = None
         self._checked, self._excluded, self._sheet = False, None, None
@@ -88,8 +88,7 @@ class Table:
 
     @property
     def row_names(self) -> int | None:
-        """The index among the carried columns of the one that names the rows."""
-        return None if self.layout.row_names is None else self.layout.carried.index(self.layout.row_names)
+        return self.layout.carried_row_names
 
     @property
     def descriptions(self) -> list[int]:
@@ -128,7 +127,7 @@ class Table:
 
     def _guess(self, grid: Grid, whole: bool) -> Layout:
         source, columns = self.sources[0], np.arange(len(self.names))
-        rows = self._included(0, len(grid.lines))
+        rows = included(self._excluded, 0, len(grid.lines))
         values, kinds = read_columns(grid, columns, source.decimal or ".", self.words)
         tally = Tally(len(columns))
         tally.rows = len(rows)
@@ -137,9 +136,9 @@ class Table:
             layout = self._rules.layout(tally, whole)
         else:
             layout = self._layout_for(self._wanted, self._rules.layout(tally, whole))
-        for other, places in zip(self.sources, self._places, strict=True):
+        for other, places in self._files:
             if other.decimal is None:
-                _settle(other, grid if other is source else other.sample()[0], places[layout.numeric])
+                settle_decimal(other, grid if other is source else other.sample()[0], places[layout.numeric])
         return layout
 
     def _layout_for(self, wanted: Wanted, guess: Layout) -> Layout:
@@ -157,13 +156,9 @@ class Table:
             return None
         return (
             names
-            for source, places in zip(self.sources, self._places, strict=True)
+            for source, places in self._files
             for names in ordered_map(partial(_column_of, source, places[[column]]), source.pieces())
         )
-
-    def _included(self, start: int, count: int) -> Positions:
-        mask = self._excluded.mask(start, count) if self._excluded else None
-        return np.arange(count) if mask is None else np.flatnonzero(~mask)
 
     # Passes
 
@@ -194,114 +189,43 @@ class Table:
         self._spill = spill
 
     def _scan(self) -> Iterator[Batch]:
-        layout, tally, start = self.layout, Tally(len(self.names)), 0
-        fault: DataError | None = None
-        totals: DataError | None = None
-        mark_settled_late = False
-        for number, (source, places) in enumerate(zip(self.sources, self._places, strict=True)):
-            read = partial(parse, source, layout=layout, places=places, words=self.words)
-            watch = TotalsWatch(self.row_names, by_name=bool(layout.having(*IDENTIFIERS)))
-            tally.next_file()
-            for cells in ordered_map(read, source.pieces()):
-                if cells.piece is not None and cells.decimal is None:
-                    # Until now every number read the same under either mark, so the rows before stand.
-                    if source.decimal is None and _settle(source, source.grid(cells.piece), places[layout.numeric]):
-                        mark_settled_late |= fault is not None
-                    cells = read(cells.piece) if source.decimal else cells
-                rows = self._included(start, len(cells.lines))
-                self._count(tally, cells, rows, start)
-                fault = fault or self._fault(source, places, cells, rows, start)
-                if fault and (self._wanted or self._checked):
-                    raise fault
-                # After a fault the pass only counts, since the column may yet turn out to be text.
-                if not fault and len(cells.lines) and len(layout.feature_order):
-                    batch = self._batch(source, cells, start)
-                    if self.checks_totals and not self._checked:
-                        watch.add(batch, cells.sums[: len(layout.feature_order)])
-                    yield batch
-                start += len(cells.lines)
-                share = source.progress()
-                self.reached = start, None if share is None else (number + share) / len(self.sources)
-            totals = totals or watch.fault()
-        self.rows, self.tally = start, tally
+        scan = Scan(
+            self._files,
+            self.layout,
+            self.words,
+            self._excluded,
+            self._sheet,
+            for_model=self._wanted is not None,
+            final=self._checked,
+            checks_totals=self.checks_totals and not self._checked,
+        )
+        for batch in scan.batches():
+            self.reached = scan.reached
+            yield batch
+        self.rows, self.tally, self.reached = scan.rows, scan.tally, scan.reached
         if self._excluded:
-            self._excluded.check(start)
+            self._excluded.check(scan.rows)
         if not self._checked:
             if self._wanted is None:
-                self._review(tally, mark_settled_late, fault)
-            if totals:
-                raise totals
+                self._review(scan)
+            if scan.totals:
+                raise scan.totals
             self._checked = True
 
-    def _count(self, tally: Tally, cells: Cells, rows: Positions, start: int) -> None:
-        some = slice(None) if len(rows) == len(cells.lines) else rows
-        tally.rows += len(rows)
-        if cells.kinds is not None:
-            tally.add_kinds(self.layout.numeric, cells.kinds[some])
-        if len(self.layout.watched) and len(rows):
-            tally.add(self.layout.watched, cells.watched[0][some], cells.watched[1][some], start + rows)
-
-    def _review(self, tally: Tally, again: bool, fault: DataError | None) -> None:
+    def _review(self, scan: Scan) -> None:
         if not self.rows:
             raise DataError(f"{self.name} has a header but no data rows.\nPCA needs at least two rows of numbers.")
         # A column that was read as numbers has already shown that it is no identifier.
-        tally.fractions[self.layout.numeric] = True
-        tally.counts_up &= 0 in self.layout.watched
-        layout = self._rules.layout(tally, whole=True)
-        if layout != self.layout or again:
+        scan.tally.fractions[self.layout.numeric] = True
+        scan.tally.counts_up &= 0 in self.layout.watched
+        layout = self._rules.layout(scan.tally, whole=True)
+        if layout != self.layout or scan.mark_settled_late:
             self.layout = layout
             raise LayoutChanged
-        if fault:
-            raise fault
+        if scan.fault:
+            raise scan.fault
         self._rules.check(layout, self.name)
-
-    def _fault(self, source: Source, places: Positions, cells: Cells, rows: Positions, start: int) -> DataError | None:
-        """The first cell that stands where a number should, and is not one."""
-        layout = self.layout
-        if self._wanted and (cell := _first(cells.watched[1] != MISSING, layout.having(Role.EMPTY), layout.watched)):
-            place = f"{source.name}, {source.unit} {cells.lines[cell[0]]}"
-            return DataError(f"{place}: column {cell[1] + 1} has no name, and was empty until here.\nGive it a name.")
-        if cells.piece is None or cells.kinds is None or not len(found := np.argwhere(cells.kinds[rows] >= WORD)):
-            return None
-        row, column = int(rows[found[0, 0]]), int(layout.numeric[found[0, 1]])
-        text = source.grid(cells.piece).columns(places[[column]])[row].strip()
-        place = f'{source.name}, {source.unit} {cells.lines[row]}, column "{self.names[column]}"'
-        if cells.kinds[row, found[0, 1]] == FOREIGN:
-            return faults.wrong_mark(place, text, source.decimal)
-        headless = start + row == 0 and source.header is None
-        footer = start + row + 1 if row >= len(cells.lines) - 4 else None
-        return faults.not_a_number(place, text, None if self._wanted else self.names[column], footer, headless)
-
-    def _batch(self, source: Source, cells: Cells, start: int) -> Batch:
-        layout, values = self.layout, cells.values
-        p, weighted = len(layout.feature_order), bool(layout.having(Role.WEIGHTS))
-        kept = [column for j, column in zip(layout.text, cells.text, strict=True) if layout.roles[j] is not Role.EMPTY]
-        if self._sheet and self.row_names is not None:
-            kept += self._sheet.rows(kept[self.row_names]).get_columns()
-        return Batch(
-            start=start,
-            values=values[:, :p],
-            complete=cells.kinds is None or not cells.kinds[:, :p].any(),
-            supplementary=values[:, p : values.shape[1] - weighted],
-            weights=values[:, -1].astype(np.float64) if weighted else None,
-            excluded=self._excluded.mask(start, len(values)) if self._excluded else None,
-            carried=pl.DataFrame(kept if len(self.sources) == 1 else [column.cast(pl.String) for column in kept]),
-            source=f"{source.name}, {source.unit}",
-            lines=cells.lines,
-        )
-
-
-def _settle(source: Source, grid: Grid, columns: Positions) -> bool:
-    if len(columns):
-        source.decimal = settle_mark(grid.columns(columns), len(columns), source.separator)
-    return source.decimal is not None
 
 
 def _column_of(source: Source, position: Positions, piece: object) -> pl.Series:
     return source.grid(piece).columns(position)
-
-
-def _first(mask: Kinds | np.ndarray, columns: list[int], among: Positions) -> tuple[int, int] | None:
-    """The row and column of the first true cell in `columns`, for a mask whose columns are `among`."""
-    found = np.argwhere(mask[:, np.searchsorted(among, columns)]) if columns else np.empty((0, 2), np.intp)
-    return (int(found[0][0]), columns[found[0][1]]) if len(found) else None

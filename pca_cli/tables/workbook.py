@@ -26,12 +26,11 @@ from pca_cli.wording import listed
 class _SheetText:
     name: str
     data: bytes
-    encoding: str | None = None
     size: int | None = None
     position: int = 0
     live: bool = False
 
-    def text(self, encoding: str | None) -> Iterator[bytes]:
+    def chunks(self) -> Iterator[bytes]:
         return (self.data[at : at + CHUNK] for at in range(0, len(self.data), CHUNK))
 
     def last_pass(self) -> None:
@@ -60,8 +59,10 @@ class Workbook(Delimited):
         text = io.StringIO()
         rows = sheet.to_python(skip_empty_area=False)
         left = sheet.start[1] if sheet.start else 0
-        csv.writer(text, lineterminator="\n").writerows(map(_shown, row[left:]) for row in rows)
-        super().__init__(_SheetText(stream.name, text.getvalue().encode()), replace(spec, sep=","), known)
+        csv.writer(text).writerows(map(_shown, row[left:]) for row in rows)
+        super().__init__(
+            _SheetText(stream.name, text.getvalue().encode()), replace(spec, sep=",", encoding="utf-8"), known
+        )
 
     def facts(self) -> dict[str, str]:
         facts = super().facts()
