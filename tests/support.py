@@ -53,6 +53,18 @@ def factors(rows, columns, rank, seed=0, strength=3.0):
     return rng.normal(size=(rows, rank)) @ mixing + rng.normal(size=(rows, columns))
 
 
+def graded(rows, columns, decades=9, seed=0):
+    rng = np.random.default_rng(seed)
+    mixed = rng.normal(size=(rows, columns)) @ (np.eye(columns) + 0.5 * rng.normal(size=(columns, columns)) / columns)
+    return mixed * rng.permutation(np.geomspace(10.0**-decades, 10.0**decades, columns))
+
+
+def collinear(kappa, rows=200, columns=6, seed=0):
+    rng = np.random.default_rng(seed)
+    u, v = (np.linalg.qr(rng.normal(size=(size, columns)))[0] for size in (rows, columns))
+    return u * np.geomspace(1, 1 / kappa, columns) @ v.T
+
+
 def write(name, content):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return name

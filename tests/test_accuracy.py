@@ -2,25 +2,13 @@
 
 import numpy as np
 import pytest
-from support import IRIS_VALUES, exact_eigenvalues, factors, lapack_eigenvalues, shell, write_table
+from support import IRIS_VALUES, collinear, exact_eigenvalues, factors, graded, lapack_eigenvalues, shell, write_table
 
 import pca_cli
 
 
 def close(expected, rel):
     return pytest.approx(expected, rel=rel, abs=0)
-
-
-def graded(rows, columns, decades=9, seed=0):
-    rng = np.random.default_rng(seed)
-    mixed = rng.normal(size=(rows, columns)) @ (np.eye(columns) + 0.5 * rng.normal(size=(columns, columns)) / columns)
-    return mixed * rng.permutation(np.geomspace(10.0**-decades, 10.0**decades, columns))
-
-
-def collinear(kappa, rows=200, columns=6, seed=0):
-    rng = np.random.default_rng(seed)
-    u, v = (np.linalg.qr(rng.normal(size=(size, columns)))[0] for size in (rows, columns))
-    return u * np.geomspace(1, 1 / kappa, columns) @ v.T
 
 
 @pytest.mark.parametrize("route", ["auto", "evd", "svd"])

@@ -64,7 +64,8 @@ def _matrix(working: Working, style: Style) -> Iterator[Block]:
         )
     method = f", {ROUTE_METHODS[working.route]}" if data else ""
     yield Paragraph(f"Route {ROUTE_NAMES[working.route]}{method}. {what} V starts as the identity.")
-    yield Formulas([f"A pair (p,q) is finished when |a_pq| ≤ {tol:g}·√a_pp·√a_qq."])
+    test = f"|a_pq| ≤ {tol:g}·√a_pp·√a_qq" if working.route == "evd" else f"|col_p·col_q| ≤ {tol:g}·‖col_p‖·‖col_q‖"
+    yield Formulas([f"A pair (p,q) is finished when {test}."])
     if working.route == "svd" and not data:
         rows = range(1, len(working.head) + 1)
         yield grid("The first rows of M", working.head, style.given, style.window([working.head]), row_labels=rows)

@@ -1,0 +1,48 @@
+"""The command reference, from the program's own help: python docs/scripts/commands.py > docs/commands.md"""
+
+import sys
+from collections import defaultdict
+
+import click
+
+from pca_cli.cli.root import COMMANDS, root
+
+OPENING = """\
+# Commands and options
+
+Generated from `pcactl COMMAND --help` by [scripts/commands.py](scripts/commands.py).
+
+    pcactl COMMAND [OPTIONS] [FILE]...
+
+FILE is delimited text, gzip, xlsx, Parquet or `.npy`. `-` is stdin, which is also read when no file is named. Several
+files are one table. `trace` and `compare` with no file use the bundled iris, and so does the bare name `iris.csv`
+where there is no such file. [Reading files](reading.md#choosing-columns-and-rows) explains COLS and ROWS.
+
+`pcactl --version` prints the version. For completion in bash or zsh, put `eval "$(pcactl --show-completion)"` in the
+shell's start-up file; in fish, `pcactl --show-completion fish | source`.
+"""
+
+
+def takers(names):
+    others = [name for name in COMMANDS if name not in names]
+    if len(others) < len(names):
+        return "all" + (f" but {', '.join(others)}" if others else "")
+    return ", ".join(names)
+
+
+context, panels = click.Context(root), defaultdict(lambda: defaultdict(list))
+lines = [OPENING, "| command | does | example |", "|---|---|---|"]
+for name in COMMANDS:
+    command = root.get_command(context, name)
+    example = command.help.split("Example: ")[1].splitlines()[0].replace("|", "\\|")
+    lines.append(f"| `{name}` | {command.short_help} | `{example}` |")
+    for option in command.params:
+        if isinstance(option, click.Option):
+            panels[command.flags[option.name].panel][option.get_help_record(context)].append(name)
+
+for panel, options in panels.items():
+    lines += ["", f"## {panel}", "", "| option | meaning | commands |", "|---|---|---|"]
+    for record, names in options.items():
+        usage, meaning = (" ".join(text.replace("|", "\\|").split()) for text in record)
+        lines.append(f"| `{usage}` | {meaning} | {takers(names)} |")
+sys.stdout.buffer.write("\n".join([*lines, ""]).encode())
