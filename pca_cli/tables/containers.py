@@ -20,7 +20,7 @@ from pca_cli.tables.streams import Stream
 def bundled_iris() -> str:
     package = Path(__file__).parents[1]
     # A wheel holds a copy; a checkout has it at the top level.
-    return str(next(path for root in (package, package.parent) if (path := root / "data" / IRIS).exists()))
+    return str((package if (package / "data").is_dir() else package.parent) / "data" / IRIS)
 
 
 def open_source(

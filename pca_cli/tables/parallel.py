@@ -11,8 +11,9 @@ from typing import TypeVar
 A = TypeVar("A")
 B = TypeVar("B")
 
-# Each worker holds a few blocks, so the cap is what keeps memory flat on a large machine.
-WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# The spare worker runs while another waits for the GIL. Each holds a few blocks, so the cap keeps memory flat.
+WORKERS = min(_CORES + 1, 4)
 
 
 def ordered_map(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:

@@ -40,9 +40,9 @@ def blocks(chunks: Iterator[bytes], separator: bytes | None, line: int, name: st
             end = data.rfind(b"\n", 0, opening) + 1
             data, tail = data[:end], data[end:] + tail
         if data:
-            newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-            count = len(newlines)
-            yield Block(data, range(line, line + count), bool((np.diff(newlines, prepend=-1) == 1).any()))
+            newline = np.frombuffer(data, np.uint8) == ord("\n")
+            count = int(np.count_nonzero(newline))
+            yield Block(data, range(line, line + count), bool(newline[0] or (newline[1:] & newline[:-1]).any()))
             line += count
         if len(tail) > LONGEST_RECORD:
             raise DataError(
