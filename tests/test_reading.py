@@ -5,6 +5,7 @@ import gzip
 import io
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -240,6 +241,22 @@ class TestContainers:
         assert found["eigenvalues"] == pytest.approx(EXPECTED, rel=1e-12)
         assert len(found["carried"]) == 1
 
+    def test_parquet_as_pandas_writes_it(self, cli):
+        frame = pd.read_csv(IRIS, dtype={"species": "category"}).set_axis([f"r{i}" for i in range(150)])
+        frame.assign(day=pd.period_range("2020", periods=150, freq="D")).to_parquet("t.parquet", row_group_size=7)
+        found = cli.json("fit", "t.parquet")
+        assert found["eigenvalues"] == pytest.approx(EXPECTED, rel=1e-12)
+        assert found["carried"][:2] == ["species", "day"]
+
+    def test_parquet_in_many_pieces_keeps_every_row(self, cli, monkeypatch):
+        pl.read_csv(IRIS).write_parquet("t.parquet")
+        for name, size in (("CELLS_IN_PIECE", 10), ("_ROW_GROUP", 1000)):
+            monkeypatch.setattr(f"pca_cli.tables.parquet.{name}", size)
+        cli("transform", "t.parquet", "--reconstruct", "-k", 4, "-o", "copy.parquet")
+        copy = pl.read_parquet("copy.parquet")
+        assert copy["species"].to_list() == IRIS_LABELS
+        assert copy.drop("species").to_numpy() == pytest.approx(IRIS_VALUES, abs=1e-13)
+
     @pytest.mark.parametrize("array", [IRIS_VALUES, np.asfortranarray(IRIS_VALUES), IRIS_VALUES.astype(">f8")])
     def test_npy(self, cli, array):
         np.save("t.npy", array)
@@ -259,7 +276,7 @@ class TestContainers:
         write("t.csv.gz", gzip.compress(TEXT.encode()))
         with open(f"t.{kind}", "r+b") as file:
             file.truncate(500)
-        assert f"Error: t.{kind} is" in cli.error("fit", f"t.{kind}")
+        assert f"Error: t.{kind} " in cli.error("fit", f"t.{kind}")
 
     def test_an_array_of_objects_is_never_unpickled(self, cli):
         np.save("t.npy", np.array([[{}, 1], [2, 3]], object))

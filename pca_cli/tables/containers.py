@@ -11,7 +11,7 @@ import polars as pl
 from pca_cli.errors import DataError
 from pca_cli.tables.arrays import ArraySource, NpyFile
 from pca_cli.tables.delimited import Delimited
-from pca_cli.tables.frames import FrameSource, ParquetFile, from_pandas
+from pca_cli.tables.frames import FrameSource, from_pandas
 from pca_cli.tables.source import Source
 from pca_cli.tables.spec import IRIS, ReadSpec
 from pca_cli.tables.streams import Stream
@@ -53,5 +53,7 @@ def _open_file(path: str, spec: ReadSpec, known: Collection[str], live: bool, ke
 
         return Workbook(stream, spec, known)
     if magic == b"PAR1" and (stream.head(5) == b"PAR1\x15" or path.endswith(".parquet")):
+        from pca_cli.tables.parquet import ParquetFile
+
         return ParquetFile(stream)
     return NpyFile(stream) if magic == b"\x93NUM" else Delimited(stream, spec, known, keep_blank)

@@ -1,18 +1,17 @@
-"""Typed columns as sources: a polars or pandas frame, or a Parquet file."""
+"""Typed columns as a source: a polars or pandas frame."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.arrays import CELLS_IN_PIECE, spans
+from pca_cli.tables.arrays import spans
 from pca_cli.tables.source import Grid, Parsed, Positions, Source, unique_names
-from pca_cli.tables.streams import Stream
 
 Piece = tuple[range, pl.DataFrame]
+_ALL_FLOATS = ({pl.Float64()}, {pl.Float32()})
 
 
 class FrameSource(Source):
@@ -45,9 +44,6 @@ class FrameSource(Source):
     def _frames(self) -> Iterator[pl.DataFrame]:
         return (self._frame[rows.start : rows.stop] for rows in spans(self._rows, self.width))
 
-    def _head(self, rows: int) -> pl.DataFrame:
-        return self._frame.head(rows)
-
     def pieces(self) -> Iterator[Piece]:
         self._done = 0
         for frame in self._frames():
@@ -55,7 +51,7 @@ class FrameSource(Source):
             yield range(self._done - frame.height + 1, self._done + 1), frame
 
     def sample(self) -> tuple[Grid, bool]:
-        head = self._head(self.sample_rows())
+        head = self._frame.head(self.sample_rows())
         return self.grid((range(1, head.height + 1), head)), head.height == self._rows
 
     def _vectors(self, piece: Piece, owner: int) -> np.ndarray:
@@ -78,6 +74,10 @@ class FrameSource(Source):
             if column.name in self._lengths:
                 vectors[owner] = vectors[owner] if owner in vectors else self._vectors(piece, owner)
                 column = pl.Series(vectors[owner][:, item])
+            elif isinstance(column.dtype, pl.Extension):
+                # Such as a pandas period, whose stored number is no measurement.
+                name = column.dtype.ext_name()
+                column = pl.Series([f"{name}({cell})" for cell in column.ext.storage().to_list()], dtype=pl.String)
             elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
                 column = pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
             yield column
@@ -96,6 +96,8 @@ class FrameSource(Source):
             if not np.array_equal(self._item[numeric], np.arange(values.shape[1])):
                 values = values[:, self._item[numeric]]
             values = values if values.dtype == np.float32 else values.astype(np.float64, copy=False)
+        elif not self._lengths and len(numeric) and set((chosen := frame[:, numeric]).dtypes) in _ALL_FLOATS:
+            values = chosen.to_numpy()
         else:
             values = np.empty((len(lines), len(numeric)), order="F")
             for j, column in enumerate(self._columns(piece, numeric)):
@@ -111,35 +113,6 @@ class FrameSource(Source):
         return self._done / max(self._rows, 1)
 
 
-class ParquetFile(FrameSource):
-    def __init__(self, stream: Stream) -> None:
-        self._stream = stream
-        with self._scan() as scan:
-            self._describe(scan.head(100).collect(), scan.select(pl.len()).collect().item(), stream.name)
-
-    @contextmanager
-    def _scan(self) -> Iterator[pl.LazyFrame]:
-        try:
-            with self._stream.seekable() as file:
-                yield pl.scan_parquet(file)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            reason = str(error).splitlines()[0]
-            raise DataError(f"{self._stream.name} is not a whole Parquet file: {reason}.\nWrite it again.") from None
-
-    def _frames(self) -> Iterator[pl.DataFrame]:
-        with self._scan() as scan:
-            for slab in range(0, self._rows, step := max(32 * CELLS_IN_PIECE // self.width, 1)):
-                frame = scan.slice(slab, step).collect()
-                yield from (frame[rows.start : rows.stop] for rows in spans(frame.height, self.width))
-
-    def _head(self, rows: int) -> pl.DataFrame:
-        with self._scan() as scan:
-            return scan.head(rows).collect()
-
-    def facts(self) -> dict[str, str]:
-        return {"format": "Parquet"}
-
-
 def _vector_length(column: pl.Series) -> int:
     if isinstance(column.dtype, pl.Array) and column.dtype.inner.is_numeric():
         return column.dtype.size
@@ -149,7 +122,7 @@ def _vector_length(column: pl.Series) -> int:
 
 
 def from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column, since polars' own conversion needs pyarrow. An index of names comes along."""
+    """Column by column, since polars refuses one that mixes numbers and text. An index of names comes along."""
     columns = [(str(name), column) for name, column in frame.items()]
     if frame.index.dtype.kind not in "iu":
         columns.insert(0, (str(frame.index.name or ""), frame.index.to_series()))

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -106,21 +105,15 @@ class RowWriter:
             )
 
     def _write_parquet(self, batches: Iterable[Batch], parts: Callable[[Batch], _Parts], header: list[str]) -> None:
+        from pca_cli.tables.parquet import write_parquet
+
         def frame(batch: Batch) -> pl.DataFrame:
             left, numbers, right = parts(batch)
             return pl.DataFrame(dict(zip(header, [*left, *columns_of(numbers), *right], strict=True)))
 
-        # polars streams into Parquet only from a scan, so the batches wait on disk.
-        with tempfile.TemporaryDirectory() as folder, blamed(self._output.name):
-            files: list[Path] = []
-            for made in ordered_map(frame, batches):
-                files.append(Path(folder, f"{len(files)}.arrow"))
-                made.write_ipc(files[-1])
-            rows = pl.scan_ipc(files, glob=False) if files else pl.LazyFrame(schema=header)
-            try:
-                rows.sink_parquet(self._output.file)
-            except pl.exceptions.PolarsError as error:
-                raise OSError(str(error)) from None
+        with blamed(self._output.name):
+            write_parquet(self._output.file, ordered_map(frame, batches), header)
+            self._output.file.flush()
 
     def _write_npy(self, arrays: Iterable[np.ndarray], width: int, dtype: type) -> None:
         # The header holds the row count, which is known only at the end.
