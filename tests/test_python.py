@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.decomposition import PCA
-from support import IRIS, IRIS_NAMES, IRIS_VALUES, factors, same_signs, write
+from support import IRIS, IRIS_LABELS, IRIS_NAMES, IRIS_VALUES, factors, same_signs, write
 
 import pca_cli
 
@@ -100,3 +100,17 @@ def test_the_events_for_a_notebook(route):
 
 def test_the_package_is_marked_as_typed():
     assert files("pca_cli").joinpath("py.typed").is_file()
+
+
+@pytest.mark.parametrize("labels", [{}, {"species": IRIS_LABELS}])
+@pytest.mark.parametrize("index", [np.arange(150) / 10, [str(1000 + 7 * i) for i in range(150)]])
+def test_a_pandas_index_is_never_fitted(index, labels):
+    frame = pd.DataFrame(IRIS_VALUES, pd.Index(index, name="time"), list("abcd")).assign(**labels)
+    model = pca_cli.fit(frame)
+    assert model.features == tuple("abcd")
+    assert model.transform(frame[list("dcba")]) == pytest.approx(SCORES, abs=1e-12)
+
+
+def test_a_row_counter_in_a_frame_of_floats_is_not_fitted():
+    frame = pd.DataFrame(np.column_stack([np.arange(150), IRIS_VALUES]), columns=list("nabcd"))
+    assert pca_cli.fit(frame).features == tuple("abcd")

@@ -250,8 +250,8 @@ class TestContainers:
 
     def test_parquet_in_many_pieces_keeps_every_row(self, cli, monkeypatch):
         pl.read_csv(IRIS).write_parquet("t.parquet")
-        for name, size in (("CELLS_IN_PIECE", 10), ("_ROW_GROUP", 1000)):
-            monkeypatch.setattr(f"pca_cli.tables.parquet.{name}", size)
+        monkeypatch.setattr("pca_cli.tables.frames.CELLS_IN_PIECE", 10)
+        monkeypatch.setattr("pca_cli.tables.parquet._ROW_GROUP", 1000)
         cli("transform", "t.parquet", "--reconstruct", "-k", 4, "-o", "copy.parquet")
         copy = pl.read_parquet("copy.parquet")
         assert copy["species"].to_list() == IRIS_LABELS

@@ -11,7 +11,8 @@ import polars as pl
 from pca_cli.errors import DataError
 from pca_cli.tables.arrays import ArraySource, NpyFile
 from pca_cli.tables.delimited import Delimited
-from pca_cli.tables.frames import FrameSource, from_pandas
+from pca_cli.tables.frames import FrameSource
+from pca_cli.tables.pandas_frames import pandas_source
 from pca_cli.tables.source import Source
 from pca_cli.tables.spec import IRIS, ReadSpec
 from pca_cli.tables.streams import Stream
@@ -31,7 +32,7 @@ def open_source(
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return FrameSource(data if isinstance(data, pl.DataFrame) else data.collect(), "the frame")
     if hasattr(data, "iloc") and hasattr(data, "columns"):
-        return FrameSource(from_pandas(data), "the frame")
+        return pandas_source(data, "the frame")
     try:
         values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
         return ArraySource(values.astype(float) if values.dtype == object else values, "the array")

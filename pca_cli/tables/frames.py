@@ -1,16 +1,17 @@
-"""Typed columns as a source: a polars or pandas frame."""
+"""Typed columns as a source: a polars frame."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.arrays import spans
-from pca_cli.tables.source import Grid, Parsed, Positions, Source, unique_names
+from pca_cli.tables.arrays import CELLS_IN_PIECE
+from pca_cli.tables.source import Grid, Parsed, Positions, Source
 
 Piece = tuple[range, pl.DataFrame]
+_LONG_PIECE = 1400  # rows, which repay the cost that each column has for each piece
 _ALL_FLOATS = ({pl.Float64()}, {pl.Float32()})
 
 
@@ -41,8 +42,13 @@ class FrameSource(Source):
         if not self.width:
             raise DataError(f"{name} has no columns.")
 
+    @property
+    def _piece_rows(self) -> int:
+        cells = min(max(_LONG_PIECE * self.width, CELLS_IN_PIECE / 2), 8 * CELLS_IN_PIECE)
+        return math.ceil(cells / self.width)
+
     def _frames(self) -> Iterator[pl.DataFrame]:
-        return (self._frame[rows.start : rows.stop] for rows in spans(self._rows, self.width))
+        return self._frame.iter_slices(self._piece_rows)
 
     def pieces(self) -> Iterator[Piece]:
         self._done = 0
@@ -119,19 +125,3 @@ def _vector_length(column: pl.Series) -> int:
     if isinstance(column.dtype, pl.List) and column.dtype.inner.is_numeric():
         return len(present[0]) if len(present := column.drop_nulls()) else 0
     return 0
-
-
-def from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column, since polars refuses one that mixes numbers and text. An index of names comes along."""
-    columns = [(str(name), column) for name, column in frame.items()]
-    if frame.index.dtype.kind not in "iu":
-        columns.insert(0, (str(frame.index.name or ""), frame.index.to_series()))
-    names = unique_names([name for name, _ in columns], len(columns))
-    return pl.DataFrame([_from_pandas_column(name, column) for name, (_, column) in zip(names, columns, strict=True)])
-
-
-def _from_pandas_column(name: str, column: Any) -> pl.Series:
-    if column.dtype.kind in "fiu":
-        return pl.Series(name, column.to_numpy(float, na_value=np.nan) if column.hasnans else column.to_numpy())
-    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return pl.Series(name, [None if missing else str(cell) for cell, missing in cells], dtype=pl.String)

@@ -111,7 +111,7 @@ class RoleRules:
     """The roles that the options fix, and the rules for the rest."""
 
     def __init__(self, names: tuple[str, ...], header: Sequence[str] | None, spec: SelectSpec, counters: bool) -> None:
-        """`counters` is off for arrays, in which every column is a feature."""
+        """`counters` is off for bare arrays, in which every column is a feature."""
         self.names, self._counters = names, counters
         self._unnamed_first = header is not None and not header[0].strip() and len(names) > 1
         chooser = Names(names)

@@ -1,6 +1,5 @@
 """Parquet, a page at a time through pyarrow. polars decodes whole row groups, which can take gigabytes."""
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -12,12 +11,10 @@ import pyarrow.parquet as pq
 
 from pca_cli.errors import DataError
 from pca_cli.limits import MB
-from pca_cli.tables.arrays import CELLS_IN_PIECE
 from pca_cli.tables.frames import FrameSource
 from pca_cli.tables.source import SAMPLE_ROWS
 from pca_cli.tables.streams import Stream
 
-_LONG_PIECE = 1400  # rows
 _ROW_GROUP = 32 * MB
 
 
@@ -41,10 +38,8 @@ class ParquetFile(FrameSource):
             raise DataError(f"{self.name} cannot be read as Parquet: {reason}.\nWrite it again.") from None
 
     def _frames(self) -> Iterator[pl.DataFrame]:
-        # Pieces are small, since each column's page takes memory too, but long enough to repay each column's cost.
-        cells = np.clip(_LONG_PIECE * self.width, CELLS_IN_PIECE / 2, 8 * CELLS_IN_PIECE)
         with self._reader() as reader:
-            yield from map(pl.DataFrame, reader.iter_batches(math.ceil(cells / self.width)))
+            yield from map(pl.DataFrame, reader.iter_batches(self._piece_rows))
 
     def facts(self) -> dict[str, str]:
         return {"format": "Parquet"}

@@ -63,7 +63,8 @@ class Table:
         self._sample_texts = grid.frame
         own_label = not select.samples or bool(Names(self.names).named(select.label or ""))
         chosen = select if own_label else replace(select, label=None)
-        self._rules = RoleRules(self.names, first.header, chosen, counters=not isinstance(first, ArraySource))
+        bare_array = isinstance(first, ArraySource) and first.header is None
+        self._rules = RoleRules(self.names, first.header, chosen, counters=not bare_array)
         self.layout = self._guess(grid, self.tiny)
         if select.exclude_rows not in ((), (NONE,)):
             self._excluded = RowSet(select.exclude_rows, self._row_names())
