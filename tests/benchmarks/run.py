@@ -83,22 +83,23 @@ def heading(*cells):
 
 
 def peers(options):
-    heading("shape", "pcactl", "scikit-learn + polars", "scikit-learn + pandas", "R", "speed", "memory", "error")
+    heading("shape", "pcactl", "sklearn + polars", "sklearn + pandas", "R", "speed", "memory", "parsing alone", "error")
     for name in options.shapes.split(","):
         shape, file = shape_of(name), csv_for(name, options.folder, options.seed)
         sklearn = f"{PYTHON} {HERE / 'peer_sklearn.py'} {{}} {file} {shape.k} theirs.csv"
         commands = [f"{PCACTL} transform {file} -k {shape.k} -o ours.csv", *map(sklearn.format, ("polars", "pandas"))]
         if shutil.which("Rscript") and shape.rows * shape.columns * min(shape[:2]) < R_UP_TO:
             commands.append(f"Rscript {HERE / 'peer_prcomp.R'} {file} {shape.k} theirs.csv")
-        ours, *others = alternating(commands, options.folder, options.runs)
+        parse = f"{PYTHON} -c 'import sys,polars; polars.read_csv(sys.argv[1])' {file}"
+        (parsing, _), ours, *others = alternating([parse, *commands], options.folder, options.runs)
         scores = pl.read_csv(options.folder / "ours.csv").select("^PC\\d+$").to_numpy()
         error = abs(scores.var(axis=0) / true_variances(file, shape.k) - 1).max()
         if len(scores) != shape.rows or not error < 1e-8:
             sys.exit(f"{name}: {len(scores)} rows, and the variances are off by {error:.1e}")
         fastest = min(others[:2] if name == "tiny" else others)  # the target for small files is scikit-learn
         ratios = f"{fastest[0] / ours[0]:.1f}×", f"{fastest[1] / ours[1]:.1f}×"
-        title = f"{name}, {shape.rows:,} × {shape.columns:,}, k = {shape.k}"
-        row(title, ours, *[*others, "not run"][:3], *ratios, f"{error:.0e}")
+        title = f"{name}: " * (name in SHAPES) + f"{shape.rows:,} × {shape.columns:,}, k = {shape.k}"
+        row(title, ours, *[*others, "not run"][:3], *ratios, f"{parsing:.2f} s", f"{error:.0e}")
 
 
 def commands(options):
