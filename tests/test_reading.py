@@ -299,3 +299,11 @@ def test_describe_prints_covariances_and_correlations(cli):
     assert np.array(found) == pytest.approx(np.cov(IRIS_VALUES.T))
     found = cli.json("describe", "iris.csv", "--covariance", "--standardize")["correlation"]
     assert np.array(found) == pytest.approx(np.corrcoef(IRIS_VALUES.T))
+
+
+@pytest.mark.parametrize(
+    "text", [TEXT.rstrip(), TEXT.replace("\n", "\n,,,,\n"), TEXT.replace(",", " ; ")], ids=range(3)
+)
+def test_how_a_small_file_was_saved_changes_no_bit(cli, text):
+    ours, clean = cli.json("fit", write("t.csv", text)), cli.json("fit", IRIS)
+    assert (ours["eigenvalues"], ours["components"]) == (clean["eigenvalues"], clean["components"])

@@ -6,6 +6,9 @@ import numpy as np
 
 from pca_cli.jacobi.arrays import Mask, Matrix, Vector
 
+# Up to this many cells are summed in one fixed order, so that how a file was saved changes not even the last bit.
+SMALL_TABLE = 2**15
+
 
 @dataclass(frozen=True, eq=False)
 class Summary:
@@ -73,7 +76,8 @@ def summarize(
     With `compress` off, a factored summary keeps its centred rows however many they are.
     """
     origin = next(part[0] for part in parts if len(part)).astype(np.float64)
-    x = np.empty((sum(map(len, parts)), len(origin)), order="F" if parts[0].flags.f_contiguous else "C")
+    n, p = sum(map(len, parts)), len(origin)
+    x = np.empty((n, p), order="F" if n * p <= SMALL_TABLE or parts[0].flags.f_contiguous else "C")
     start = 0
     for part in parts:
         np.subtract(part, origin, out=x[start : start + len(part)])

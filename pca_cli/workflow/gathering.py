@@ -13,7 +13,7 @@ from pca_cli.limits import memory_allowed, require_memory
 from pca_cli.pca.column_stats import ColumnStats
 from pca_cli.pca.model import Model
 from pca_cli.pca.preparation import Preparation
-from pca_cli.pca.summary import Summary, summarize
+from pca_cli.pca.summary import SMALL_TABLE, Summary, summarize
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.layout import Role
 from pca_cli.tables.parallel import WORKERS, ordered_map
@@ -83,7 +83,7 @@ def gather(table: Table, preparation: Preparation, factored: bool, hold: bool, r
     """
     p = len(preparation.features)
     found = Gathered(np.zeros(len(preparation.columns)), few_rows=[] if retain else None)
-    enough = max(min(8 * p, memory_allowed() // (48 * p)), p) if hold else 2 * p
+    enough = max(min(8 * p, memory_allowed() // (48 * p)), p) if hold else max(2 * p, SMALL_TABLE // max(p, 1))
 
     def groups() -> Iterator[list[Part]]:
         group, held = list[Part](), 0
