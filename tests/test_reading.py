@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 from support import IRIS, IRIS_LABELS, IRIS_NAMES, IRIS_VALUES, lapack_eigenvalues, records, shell, write
+
+from pca_cli.tables.delimited import Delimited
 
 TEXT = IRIS.read_text()
 HEADER, *LINES = TEXT.splitlines()
@@ -307,3 +310,10 @@ def test_describe_prints_covariances_and_correlations(cli):
 def test_how_a_small_file_was_saved_changes_no_bit(cli, text):
     ours, clean = cli.json("fit", write("t.csv", text)), cli.json("fit", IRIS)
     assert (ours["eigenvalues"], ours["components"]) == (clean["eigenvalues"], clean["components"])
+
+
+def test_decimal_commas_take_one_pass(cli):
+    write("t.csv", f"{HEADER}\n{BODY * 5}".replace(",", ";").replace(".", ","))
+    with mock.patch.object(Delimited, "pieces", autospec=True, side_effect=Delimited.pieces) as passes:
+        assert cli.json("fit", "t.csv")["eigenvalues"] == pytest.approx(EXPECTED, rel=1e-12)
+    assert passes.call_count == 1

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
-from support import IRIS_VALUES, factors, lapack_eigenvalues, numbers, records, write, write_table
+from support import IRIS_LABELS, IRIS_VALUES, factors, lapack_eigenvalues, numbers, records, write, write_table
 
 import pca_cli
 
@@ -144,3 +144,8 @@ class TestCountTable:
         cli("fit", "counts.csv", "--transpose", "--save", "m.json", "-o", "z.csv")
         with open("z.csv") as fitted:
             assert cli("transform", "counts.csv", "--model", "m.json").out == fitted.read()
+
+
+def test_text_under_the_name_of_an_identifier_names_the_rows(cli):
+    write_table("t.csv", IRIS_VALUES, species=IRIS_LABELS, sample_id=[f"s{i}" for i in range(150)])
+    assert cli.json("fit", "t.csv", "--exclude-rows", "s0,s1")["mean"] == pytest.approx(IRIS_VALUES[2:].mean(axis=0))

@@ -83,11 +83,12 @@ class Layout:
     def carried(self) -> list[int]:
         return [j for j, role in self._others if role is not Role.EMPTY]
 
-    @property
+    @cached_property
     def row_names(self) -> int | None:
-        """The column that names the rows: an identifier, or else the first of text."""
+        """The column that names the rows: an identifier, or else text under such a name, or else the first of text."""
         first_left_out = [0] if self.roles[0] is Role.LEFT_OUT else []
-        found = self.having(*IDENTIFIERS) or sorted(first_left_out + self.having(Role.TEXT, Role.LABEL))
+        called_so = [j for j in self.having(Role.TEXT) if _ID_NAME.fullmatch(self.names[j])]
+        found = self.having(*IDENTIFIERS) or called_so or sorted(first_left_out + self.having(Role.TEXT, Role.LABEL))
         return found[0] if found else None
 
     @property

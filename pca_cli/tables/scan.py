@@ -100,7 +100,8 @@ class Scan:
             return faults.wrong_mark(place, text, source.decimal)
         headless = self.rows + row == 0 and source.header is None
         footer = self.rows + row + 1 if row >= len(cells.lines) - 4 else None
-        return faults.not_a_number(place, text, None if self.for_model else name, footer, headless)
+        can_go = not self.for_model and self.layout.roles[column] is Role.FEATURE
+        return faults.not_a_number(place, text, name if can_go else None, footer, headless)
 
     def _batch(self, source: Source, cells: Cells) -> Batch:
         layout, values = self.layout, cells.values

@@ -129,7 +129,8 @@ class Table:
     def _guess(self, grid: Grid, whole: bool) -> Layout:
         source, columns = self.sources[0], np.arange(len(self.names))
         rows = included(self._excluded, 0, len(grid.lines))
-        values, kinds = read_columns(grid, columns, source.decimal or ".", self.words)
+        mark = source.decimal or "."
+        values, kinds = read_columns(grid, columns, mark, self.words)
         tally = Tally(len(columns))
         tally.rows = len(rows)
         tally.add(columns, values[rows], kinds[rows], rows)
@@ -140,7 +141,8 @@ class Table:
         for other, places in self._files:
             if other.decimal is None:
                 settle_decimal(other, grid if other is source else other.sample()[0], places[layout.numeric])
-        return layout
+        # Under the wrong mark the values were unread, and a wrong guess costs a whole pass.
+        return layout if source.decimal in (None, mark) else self._guess(grid, whole)
 
     def _layout_for(self, wanted: Wanted, guess: Layout) -> Layout:
         order, header = match(wanted, self.sources[0]).tolist(), self.sources[0].header

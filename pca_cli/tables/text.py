@@ -4,6 +4,8 @@ import codecs
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from pca_cli.errors import DataError
 
 
@@ -53,4 +55,11 @@ def _with_newlines(chunks: Iterator[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         ended, chunk = chunk.endswith(b"\r"), chunk.removeprefix(b"\n") if split else chunk
         split = ended
-        yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
+        yield _without_returns(chunk) if b"\r" in chunk else chunk
+
+
+def _without_returns(chunk: bytes) -> bytes:
+    data = np.frombuffer(chunk, np.uint8)
+    if ((data[:-1] == ord("\r")) & (data[1:] != ord("\n"))).any() or chunk.endswith(b"\r"):
+        return chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return chunk.replace(b"\r", b"")  # several times faster than searching for the pair
