@@ -97,10 +97,14 @@ class Table:
         own = [i for i, j in enumerate(self.layout.carried) if self.layout.roles[j] is Role.TEXT]
         return own + list(range(len(self.layout.carried), len(self.carried)))
 
+    @property
+    def all_names(self) -> list[str]:
+        """What an option's positions count: the input's columns, and then a sample sheet's."""
+        return [*self.names, *self.carried[len(self.layout.carried) :]]
+
     def find_carried(self, item: str, option: str) -> int:
-        """A column's index among the carried ones. Positions count the input's columns, as everywhere."""
-        names = [*self.names, *self.carried[len(self.layout.carried) :]]
-        name = names[select_one(item, names, option)]
+        """A column's index among the carried ones."""
+        name = self.all_names[select_one(item, self.all_names, option)]
         if name not in self.carried:
             raise DataError(f'{option}: "{name}" is fitted, not carried.\nCarry it with --exclude.')
         return self.carried.index(name)

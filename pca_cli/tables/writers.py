@@ -48,8 +48,7 @@ class RowWriter:
             return []
         if not keep:
             return list(range(len(carried)))
-        # Positions count the input's columns, as everywhere.
-        names = [*table.names, *carried[len(table.layout.carried) :]]
+        names = table.all_names
         chooser, chosen = Names(names), list[str]()
         for item in chooser.items(keep):
             found = [names[j] for j in chooser.find(item, "--keep")]

@@ -6,8 +6,8 @@ from pca_cli.analysis.marking import Mark
 from pca_cli.analysis.working import Conclusion, Data, Step, Working
 from pca_cli.views.document import Block, Formulas, Heading, Paragraph, Table
 from pca_cli.views.figures import Figures
-from pca_cli.views.fit import ROUTE_NAMES, divisor_name
-from pca_cli.views.trace.style import Style, grid, pair, sub
+from pca_cli.views.fit import ROUTE_NAMES
+from pca_cli.views.trace.style import Style, divisor_term, grid, pair, sub
 
 _SHOWN = 12
 
@@ -37,8 +37,7 @@ def conclusion(working: Working, found: Conclusion, style: Style) -> Iterator[Bl
     what = "The diagonal of A holds the eigenvalues λ" if one else "The column norms √G_jj are the singular values σ"
     columns = {"λ" if one else "σ": found.values}
     if data:
-        divisor = divisor_name(working.spec.ddof)
-        divisor = f"({divisor})" if working.spec.ddof else divisor
+        divisor = divisor_term(working.spec.ddof)
         what += (
             f", and σ = √({divisor}·λ). Each share is λ/Σλ" if one else f", and λ = σ²/{divisor}. Each share is λ/Σλ"
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pca_cli.analysis.working import Data, Working
 from pca_cli.views.document import Block, Formulas, Heading, Paragraph, Table
 from pca_cli.views.fit import ROUTE_METHODS, ROUTE_NAMES, divisor_name
-from pca_cli.views.trace.style import Style, grid
+from pca_cli.views.trace.style import Style, divisor_term, grid
 from pca_cli.wording import counted
 
 _FEATURES_SHOWN = 12
@@ -53,7 +53,7 @@ def _matrix(working: Working, style: Style) -> Iterator[Block]:
     product = "X̃X̃ᵀ" if data and data.scatter.wide else "X̃ᵀX̃" if data else "MᵀM"
     if working.route == "evd" and data:
         divisor = divisor_name(working.spec.ddof)
-        what = f"The covariance is A = {product}/{f'({divisor})' if working.spec.ddof else divisor}"
+        what = f"The covariance is A = {product}/{divisor_term(working.spec.ddof)}"
         what += f", and {divisor} = {data.scatter.divisor:,.10g}. It is rotated, A ← JᵀAJ, until it is diagonal."
     elif working.route == "evd":
         what = "The file is the matrix A. It is rotated, A ← JᵀAJ, until it is diagonal."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.views.document import Emphasis, Grid
 from pca_cli.views.figures import Figures
+from pca_cli.views.fit import divisor_name
 
 Marks = Mapping[tuple[int, int], Emphasis]
 
@@ -16,6 +17,11 @@ _MOST_COLUMNS = 12
 def sub(*indices: int) -> str:
     """0-based indices as a 1-based subscript."""
     return ("," if max(indices) > 8 else "").join(str(i + 1) for i in indices).translate(_SUBSCRIPTS)
+
+
+def divisor_term(ddof: int) -> str:
+    """As it stands after an operator."""
+    return f"({divisor_name(ddof)})" if ddof else divisor_name(ddof)
 
 
 def pair(p: int, q: int) -> str:
