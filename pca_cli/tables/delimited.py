@@ -54,7 +54,8 @@ class Delimited(Source):
             skipped += 1
         rest = "".join(line + "\n" for line in lines[skipped:]).encode()
         cut = records.blocks(iter([rest]), self.separator.encode(), block.lines.start + skipped, self.name)
-        found = [record for part in islice(cut, 2 if self._whole else 1) for record in self._split(part)]
+        parts = map(self._single_spaced, islice(cut, 2 if self._whole else 1))
+        found = [record for part in parts for record in self._split(part)]
         heading = find_heading([fields for _, fields in found], spec.header, self._words, known)
         if not heading.width:
             after = f" after --skip-rows {spec.skip_rows}" if spec.skip_rows else ""
@@ -92,14 +93,14 @@ class Delimited(Source):
 
     def pieces(self) -> Iterator[Block]:
         self._stream.last_pass()
-        return self._blocks(self._data_line, self.separator.encode())
+        return map(self._single_spaced, self._blocks(self._data_line, self.separator.encode()))
 
     def sample(self) -> tuple[Grid, bool]:
         rows = self.sample_rows()
         return self._padded(self._first[:rows]), self._whole and len(self._first) <= rows
 
     def typed(self, piece: Block, numeric: Positions, text: Positions) -> Parsed | None:
-        tidy = records.tidy(self._single_spaced(piece), self.separator)
+        tidy = records.tidy(piece, self.separator)
         # polars takes a point for the decimal mark whatever it is told.
         if not (tidy and tidy.lines) or (self.decimal != "." and b"." in tidy.data) or self.decimal == self.separator:
             return None
@@ -155,7 +156,7 @@ class Delimited(Source):
         return cells if ends.eq_missing(float(_ROW_END) if number else _ROW_END).all() else None
 
     def grid(self, piece: Block) -> Grid:
-        tidy = records.tidy(self._single_spaced(piece), self.separator)
+        tidy = records.tidy(piece, self.separator)
         with suppress(pl.exceptions.PolarsError):
             if (
                 tidy
@@ -176,7 +177,7 @@ class Delimited(Source):
         return Block(records.single_spaced(piece.data), piece.lines) if self.separator == " " else piece
 
     def _split(self, piece: Block) -> Iterator[tuple[int, Record]]:
-        return records.split(self._single_spaced(piece), self.separator, self.name)
+        return records.split(piece, self.separator, self.name)
 
     def _padded(self, found: list[tuple[int, Record]]) -> Grid:
         cells, lines = list[str](), []

@@ -104,7 +104,8 @@ class Table:
 
     def find_carried(self, item: str, option: str) -> int:
         """A column's index among the carried ones."""
-        name = self.all_names[select_one(item, self.all_names, option)]
+        names = self.all_names
+        name = names[select_one(item, names, option)]
         if name not in self.carried:
             raise DataError(f'{option}: "{name}" is fitted, not carried.\nCarry it with --exclude.')
         return self.carried.index(name)
