@@ -69,12 +69,3 @@ def test_the_reference_is_what_the_program_says():
 
 def test_the_readme_lists_every_page():
     assert {page.name for page in DOCS.glob("*.md")} <= set(re.findall(r"docs/([\w-]+\.md)", read(ROOT / "README.md")))
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_example_in_each_help_runs(cli, name):
-    shutil.copytree(ROOT / "data", "data")
-    cli("fit", "iris.csv", "--save", "model.json", "-o", "scores.csv")
-    (example,) = re.findall("Example: (.*)", cli(name, "--help").out)
-    assert f"pcactl {name} " in example
-    shell(example)

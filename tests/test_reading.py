@@ -271,15 +271,23 @@ class TestContainers:
         for name in ("t.npy", "t.parquet"):
             assert shell(f"cat {name} | pcactl transform").stdout == cli("transform", name).out
 
-    @pytest.mark.parametrize("kind", ["csv.gz", "npy", "parquet", "xlsx"])
-    def test_a_cut_off_file_is_named(self, cli, kind):
+    @pytest.mark.parametrize(
+        ("kind", "said"),
+        [
+            ("csv.gz", "is a damaged or cut-off gzip"),
+            ("npy", "is not a whole .npy"),
+            ("parquet", "cannot be read as Parquet"),
+            ("xlsx", "is not a readable workbook"),
+        ],
+    )
+    def test_a_cut_off_file_is_named(self, cli, kind, said):
         np.save("t.npy", IRIS_VALUES)
         pl.read_csv(IRIS).write_parquet("t.parquet")
         pl.read_csv(IRIS).write_excel("t.xlsx")
         write("t.csv.gz", gzip.compress(TEXT.encode()))
         with open(f"t.{kind}", "r+b") as file:
             file.truncate(500)
-        assert f"Error: t.{kind} " in cli.error("fit", f"t.{kind}")
+        assert f"Error: t.{kind} {said}" in cli.error("fit", f"t.{kind}")
 
     def test_an_array_of_objects_is_never_unpickled(self, cli):
         np.save("t.npy", np.array([[{}, 1], [2, 3]], object))

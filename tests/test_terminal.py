@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 import termios
@@ -98,7 +99,9 @@ def test_help_has_groups_and_an_example_that_runs(cli, command):
     assert max(map(len, out.splitlines())) <= 80
     cli("fit", "iris.csv", "--save", "model.json", "-o", "scores.csv")
     os.symlink(IRIS.parent, "data")
-    shell(next(line for line in out.splitlines() if "Example: " in line).replace("Example: ", ""))
+    (example,) = re.findall("Example: (.*)", out)
+    assert f"pcactl {command} " in example
+    shell(example)
 
 
 @pytest.mark.parametrize(
