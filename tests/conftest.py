@@ -66,6 +66,6 @@ def iris():
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Read a few hundred bytes at a time, so that a small file meets what a large one does."""
-    monkeypatch.setattr("pca_cli.tables.streams.CHUNK", 700)
-    monkeypatch.setattr("pca_cli.tables.streams.FIRST_CHUNK", 700)
+    monkeypatch.setattr("pca_cli.tables.sources.streams.CHUNK", 700)
+    monkeypatch.setattr("pca_cli.tables.sources.streams.FIRST_CHUNK", 700)
     monkeypatch.setattr("pca_cli.workflow.gathering.SMALL_TABLE", 0)

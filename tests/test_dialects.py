@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import write
 
 from pca_cli.errors import DataError
-from pca_cli.tables.opening import open_table
+from pca_cli.tables.opening import confirm, open_table
 from pca_cli.tables.spec import Input, SelectSpec
 
 STYLES = {
@@ -61,9 +61,9 @@ def saved_tables(draw):
 
 
 def read(data, chunk):
-    with mock.patch.multiple("pca_cli.tables.streams", CHUNK=chunk, FIRST_CHUNK=chunk):
+    with mock.patch.multiple("pca_cli.tables.sources.streams", CHUNK=chunk, FIRST_CHUNK=chunk):
         table = open_table(Input([write("t", data)], select=SelectSpec(exclude_rows=("none",))))
-        batches = table.settled(lambda: list(table.batches()))
+        table, batches = confirm(table, lambda _, batches: list(batches))
     texts = [text for batch in batches if table.carried for text in batch.texts(0)]
     return np.concatenate([batch.values for batch in batches]), texts
 

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 from support import IRIS, IRIS_LABELS, IRIS_NAMES, IRIS_VALUES, lapack_eigenvalues, records, shell, write
 
-from pca_cli.tables.delimited import Delimited
+from pca_cli.tables.sources.text.delimited import Delimited
 
 TEXT = IRIS.read_text()
 HEADER, *LINES = TEXT.splitlines()
@@ -253,8 +253,8 @@ class TestContainers:
 
     def test_parquet_in_many_pieces_keeps_every_row(self, cli, monkeypatch):
         pl.read_csv(IRIS).write_parquet("t.parquet")
-        monkeypatch.setattr("pca_cli.tables.frames.CELLS_IN_PIECE", 10)
-        monkeypatch.setattr("pca_cli.tables.parquet._ROW_GROUP", 1000)
+        monkeypatch.setattr("pca_cli.tables.sources.frames.CELLS_IN_PIECE", 10)
+        monkeypatch.setattr("pca_cli.tables.sources.parquet._ROW_GROUP", 1000)
         cli("transform", "t.parquet", "--reconstruct", "-k", 4, "-o", "copy.parquet")
         copy = pl.read_parquet("copy.parquet")
         assert copy["species"].to_list() == IRIS_LABELS

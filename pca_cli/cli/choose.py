@@ -13,12 +13,12 @@ def choose(data: Input, spec: FitSpec, display: Display, form: FormatOption = "t
     Example: pcactl choose iris.csv --standardize
     """
     from pca_cli.analysis import choosing
-    from pca_cli.tables.opening import open_table
     from pca_cli.views import choose as view
     from pca_cli.views.figures import Figures
     from pca_cli.workflow.fitting import WHOLE_SPECTRUM, fit_table
+    from pca_cli.workflow.replay import open_replay
 
-    table = open_table(data)
+    table = open_replay(data)
     with progress(display, table):
         model = fit_table(table, spec, WHOLE_SPECTRUM)
         choice = choosing.choose(model, spec.variance)

@@ -122,7 +122,7 @@ def _check(values: dict[str, Any], given: set[str]) -> None:
 
 def _default_files(iris: bool) -> list[str]:
     if iris:
-        from pca_cli.tables.containers import bundled_iris
+        from pca_cli.tables.sources.formats import bundled_iris
 
         return [bundled_iris()]
     return [] if sys.stdin is None or sys.stdin.isatty() else [STDIO]

@@ -15,10 +15,10 @@ def compare(
 
     Example: pcactl compare iris.csv --plots figures
     """
-    from pca_cli.tables.opening import open_table
     from pca_cli.views import compare as view
     from pca_cli.views.figures import Figures
     from pca_cli.workflow.comparing import compare_routes
+    from pca_cli.workflow.replay import open_replay
 
     with outputs_beside(data) as outputs:
         if plots is not None:
@@ -26,7 +26,7 @@ def compare(
             from pca_cli.workflow.scene import Scene
 
             figures = open_folder(outputs, plots)
-        table = open_table(data)
+        table = open_replay(data)
         with progress(display, table):
             found = compare_routes(table, spec)
             solvings = [found.one.model.solving, found.two.model.solving]

@@ -23,12 +23,12 @@ def describe(
 
     Example: pcactl describe iris.csv
     """
-    from pca_cli.tables.opening import open_table
     from pca_cli.views import describe as view
     from pca_cli.views.figures import Figures
     from pca_cli.workflow import describing
+    from pca_cli.workflow.replay import open_replay
 
-    table, num = open_table(data), Figures(display.digits)
+    table, num = open_replay(data), Figures(display.digits)
     if covariance:
         with progress(display, table):
             features, matrix, notes = describing.covariance(table, spec)

@@ -28,12 +28,12 @@ def fit(
 
     Example: pcactl fit iris.csv --route svd -o scores.csv --save model.json
     """
-    from pca_cli.tables.opening import open_table
-    from pca_cli.tables.writers import RowWriter
+    from pca_cli.tables.writing.writer import RowWriter
     from pca_cli.views import fit as view
     from pca_cli.views.figures import Figures
     from pca_cli.workflow.fitting import LIMITS, REPORT, fit_survey, survey_table
     from pca_cli.workflow.projecting import write_scores
+    from pca_cli.workflow.replay import open_replay
 
     needs, notes = REPORT if save is None else LIMITS, list[str]()
     with outputs_beside(data) as outputs:
@@ -49,7 +49,7 @@ def fit(
             from pca_cli.workflow.scene import Scene
 
             figures = open_folder(outputs, plots)
-        table = None if scheduler else open_table(data)
+        table = None if scheduler else open_replay(data)
         with progress(display, table, to_stdout=taken):
             if table is None:
                 from pca_cli.workflow.cluster import fit_on_cluster

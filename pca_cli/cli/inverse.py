@@ -18,6 +18,8 @@ from pca_cli.tables.spec import STDIO, Input, WriteSpec
         "transpose",
         "exclude_rows",
         "samples",
+        "categorical",
+        "matrix",
     ]
 )
 def inverse(
@@ -32,7 +34,7 @@ def inverse(
 
     Example: pcactl inverse scores.csv --model model.json
     """
-    from pca_cli.tables.writers import RowWriter
+    from pca_cli.tables.writing.writer import RowWriter
     from pca_cli.workflow.projecting import scores_table, write_inverse
 
     with outputs_beside(data, model) as outputs:

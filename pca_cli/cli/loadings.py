@@ -29,13 +29,13 @@ def loadings(
     Example: pcactl loadings iris.csv --standardize --rotate varimax
     """
     from pca_cli.analysis.loadings import find_loadings
-    from pca_cli.tables.opening import open_table
     from pca_cli.views import loadings as view
     from pca_cli.views.figures import Figures
     from pca_cli.workflow.fitting import SCORES, fit_table
+    from pca_cli.workflow.replay import open_replay
     from pca_cli.workflow.supplementary import correlate_supplementary
 
-    table = open_table(data)
+    table = open_replay(data)
     if data.select.supplementary:
         table.keep()
     with progress(display, table):

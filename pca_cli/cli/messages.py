@@ -12,7 +12,7 @@ from pca_cli.cli.options import Display
 from pca_cli.wording import printable
 
 if TYPE_CHECKING:
-    from pca_cli.tables.table import Table
+    from pca_cli.workflow.replay import Replay
 
 _PROGRESS_AFTER = 1.0  # seconds
 
@@ -31,7 +31,7 @@ def tell(display: Display, notes: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress(display: Display, table: "Table | None", to_stdout: bool = False) -> Iterator[None]:
+def progress(display: Display, table: "Replay | None", to_stdout: bool = False) -> Iterator[None]:
     """Show a bar on a terminal once the work has taken a second, unless its rows are going to that terminal too."""
     if display.quiet or not sys.stderr.isatty() or (to_stdout and sys.stdout.isatty()):
         yield
@@ -46,7 +46,7 @@ def progress(display: Display, table: "Table | None", to_stdout: bool = False) -
         watcher.join()
 
 
-def _show_progress(table: "Table | None", done: threading.Event) -> None:
+def _show_progress(table: "Replay | None", done: threading.Event) -> None:
     if done.wait(_PROGRESS_AFTER):
         return
     from rich.console import Console

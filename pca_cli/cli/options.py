@@ -45,6 +45,8 @@ _PANELS: dict[str, dict[str, tuple[str, str | None, str]]] = {
         "transpose": ("--transpose", None, "The file's columns are the samples."),
         "exclude_rows": ("--exclude-rows", "ROWS", "Project these rows, and do not fit them."),
         "samples": ("--samples", "FILE", "Join more carried columns by row name."),
+        "categorical": ("--categorical", "COLS", "Fit these columns as categories."),
+        "matrix": ("--matrix/--no-matrix", None, "The file is itself a matrix, or is rows though it looks like one."),
     },
     PREPARING: {
         "missing": ("--missing", "HOW", "For missing cells: drop the row (default), mean, iterative or error."),

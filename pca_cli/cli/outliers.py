@@ -27,7 +27,7 @@ def outliers(
 
     Example: pcactl outliers iris.csv --alpha 0.01
     """
-    from pca_cli.tables.writers import RowWriter
+    from pca_cli.tables.writing.writer import RowWriter
     from pca_cli.views import outliers as view
     from pca_cli.views.figures import Figures
     from pca_cli.workflow.fitting import LIMITS
@@ -47,4 +47,4 @@ def outliers(
     if not writer:
         show(form, view.document(found, Figures(display.digits)), lambda: view.as_json(found))
     no_q = [f"The Q limit is {monitor.limits.q_method}."] if form != "table" and not monitor.limits.q else []
-    tell(display, [*notes, *(writer.notes if writer else []), *no_q])
+    tell(display, [*table.notes, *notes, *(writer.notes if writer else []), *no_q])

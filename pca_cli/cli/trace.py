@@ -40,7 +40,6 @@ def trace(
         str | None, Flag("--check", "ANSWERS", "Mark your own round, such as theta=1.172,c=0.3883.", _TRACING)
     ] = None,
     blank: Annotated[bool, Flag("--blank", None, "Hide the answers, to make a worksheet.", _TRACING)] = False,
-    matrix: Annotated[bool, Flag("--matrix", None, "The file is itself the matrix to rotate.", _TRACING)] = False,
     form: Annotated[
         Literal["table", "json", "markdown", "latex"],
         Flag("--format", "FORMAT", "table (default), json (a line a round), markdown or latex."),
@@ -50,7 +49,7 @@ def trace(
 
     Example: pcactl trace --round 1
     """
-    from pca_cli.tables.opening import open_table
+    from pca_cli.workflow.replay import open_replay
     from pca_cli.workflow.tracing import chosen_rounds, set_out
 
     wanted = _read_rounds(rounds or ("1" if check is not None else None))
@@ -59,10 +58,10 @@ def trace(
     if check is not None:
         one_rotation = wanted and len(wanted) == 1 and routes != "both" and spec.order != "cyclic" and not step
         _refuse(not one_rotation, "--check marks one rotation: one --round, one --route, and the largest order.")
-    table = open_table(data)
+    table = open_replay(data)
     chosen: list[Route] = ["evd", "svd"] if routes == "both" else [routes]
     with progress(display, table):
-        workings, notes = set_out(table, spec, chosen, angle, matrix)
+        workings, notes = set_out(table, spec, chosen, angle, bool(data.select.matrix))
         shown = chosen_rounds(workings, wanted)
     tell(display, notes)
     if check is not None:

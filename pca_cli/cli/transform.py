@@ -23,7 +23,7 @@ def transform(
 
     Example: cat data/iris.csv | pcactl transform -k 2 > scores.csv
     """
-    from pca_cli.tables.writers import RowWriter
+    from pca_cli.tables.writing.writer import RowWriter
     from pca_cli.workflow.fitting import SCORES
     from pca_cli.workflow.projecting import write_scores
 
@@ -38,4 +38,4 @@ def transform(
             )
         with progress(display, table, to_stdout=output == STDIO):
             notes += write_scores(table, fitted, writer, reconstruct)
-    tell(display, notes)
+    tell(display, [*table.notes, *notes])

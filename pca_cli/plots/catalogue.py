@@ -9,8 +9,8 @@ from pca_cli.errors import UsageError
 from pca_cli.plots import arrows, images, loadings, outliers, pairs, scores, spectrum
 from pca_cli.plots.spec import Kind, PlotSpec
 from pca_cli.plots.style import FORMATS, drawing, saved
-from pca_cli.tables.outputs import Output, Outputs
 from pca_cli.tables.spec import STDIO
+from pca_cli.tables.writing.outputs import Output, Outputs
 from pca_cli.workflow.scene import Scene
 
 DRAW: dict[Kind, Callable[[Scene, PlotSpec], Figure]] = {

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from pca_cli.tables.numbers import WORD, Floats, Vocabulary
 from pca_cli.tables.spec import Mark
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -19,9 +23,22 @@ class Batch:
     supplementary: Floats
     weights: Floats | None
     excluded: NDArray[np.bool_] | None  # by --exclude-rows
-    carried: pl.DataFrame  # its columns follow Table.carried
+    carried: "pl.DataFrame | None"  # its columns follow Table.carried. None will do where there are none
     source: str  # "t.csv, line"
     lines: Sequence[int]
+    share: float | None = None  # of the input, read so far
+    na: tuple[str, ...] = ()  # with `decimal`, how carried text is read as numbers
+    decimal: Mark = "."
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds. polars leaves out the 16-byte view that each text cell has."""
+        text = 0 if self.carried is None else self.carried.estimated_size() + 16 * len(self) * self.carried.width
+        return self.values.nbytes + int(text)
+
+    def column(self, index: int) -> "pl.Series":
+        assert self.carried is not None
+        return self.carried.to_series(index)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,22 +51,27 @@ class Batch:
             rows = slice(at, at + size)
             by_row = {name: getattr(self, name) for name in ("values", "supplementary", "weights", "excluded", "lines")}
             cut = {name: part[rows] for name, part in by_row.items() if part is not None}
-            yield replace(self, start=self.start + at, carried=self.carried.slice(at, size), **cut)
+            carried = None if self.carried is None else self.carried.slice(at, size)
+            yield replace(self, start=self.start + at, carried=carried, **cut)
 
     def place(self, row: int, column: str | None = None) -> str:
         return f"{self.source} {self.lines[row]}" + ("" if column is None else f', column "{column}"')
 
     def texts(self, column: int, rows: NDArray[np.intp] | None = None) -> list[str]:
-        cells = self.carried.to_series(column)
-        return (cells if rows is None else cells.gather(rows)).cast(pl.String).fill_null("").to_list()
+        cells = self.column(column)
+        return (cells if rows is None else cells.gather(rows)).cast(str).fill_null("").to_list()
 
-    def numbers(self, column: int, words: Vocabulary, mark: Mark | None) -> Floats | None:
+    def numbers(self, column: int) -> Floats | None:
         """A carried column's values, or None where it holds a word."""
-        values, kinds = words.read(self.carried.to_series(column).cast(pl.String), mark or ".")
+        from pca_cli.tables.cells.numbers import WORD, Vocabulary
+
+        values, kinds = Vocabulary(self.na).read(self.column(column).cast(str), self.decimal)
         return None if (kinds >= WORD).any() else values
 
     def coded(self, column: int) -> tuple[list[str], NDArray[np.intp]]:
         """A carried column's different texts, in order of appearance, and each row's index among them."""
-        cells = self.carried.to_series(column).cast(pl.String).fill_null("").str.strip_chars()
+        import polars as pl
+
+        cells = self.column(column).cast(str).fill_null("").str.strip_chars()
         levels = cells.unique(maintain_order=True)
         return levels.to_list(), cells.cast(pl.Enum(levels)).to_physical().to_numpy().astype(np.intp)

@@ -1,21 +1,29 @@
 """From what the user named to a table, turned on its side if they asked."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError, PcaError, UsageError
 from pca_cli.limits import require_memory
-from pca_cli.tables.arrays import ArraySource
-from pca_cli.tables.containers import open_source
-from pca_cli.tables.matching import Wanted
-from pca_cli.tables.numbers import Vocabulary
-from pca_cli.tables.selection import Names
-from pca_cli.tables.source import Source, unique_names
+from pca_cli.tables.batch import Batch
+from pca_cli.tables.cells.numbers import Vocabulary
+from pca_cli.tables.columns.matching import Wanted
+from pca_cli.tables.columns.selection import Names
+from pca_cli.tables.first_pass import FirstPass, WrongGuess
+from pca_cli.tables.guessing import guess_plan
+from pca_cli.tables.record import Record
+from pca_cli.tables.sources.arrays import ArraySource
+from pca_cli.tables.sources.formats import open_source
+from pca_cli.tables.sources.source import Source, unique_names
 from pca_cli.tables.spec import IRIS, NONE, STDIO, Input, SelectSpec
 from pca_cli.tables.table import Table
+
+T = TypeVar("T")
 
 SAMPLE = "sample"  # the column that holds the old header after transposing
 
@@ -30,9 +38,58 @@ def open_sources(data: Input, known: Sequence[str] = (), live: bool = False, kee
     return [first, *(open_source(item, data.reading, known, live, keep_blank) for item in data.data[1:])]
 
 
-def open_table(data: Input, sources: list[Source] | None = None, wanted: Wanted | None = None) -> Table:
-    sources, words = sources or open_sources(data), Vocabulary(data.reading.na)
-    return (_transposed if data.select.transpose else Table)(sources, data.select, words, wanted)
+def open_table(data: Input, wanted: Wanted | None = None, live: bool = False) -> Table:
+    """A guess. With `wanted`, those columns are the features whatever they hold, and no pass starts again.
+
+    `live` promises one pass only, so that a pipe is neither copied nor kept waiting.
+    """
+    select, known = data.select, wanted.columns if wanted and wanted.named else ()
+    if wanted:
+        data = replace(data, reading=replace(data.reading, na=(*data.reading.na, *wanted.na)))
+    one_pass = bool(live and wanted and not (wanted.transposed or select.transpose or select.exclude_rows))
+    sources, words = open_sources(data, known, one_pass), Vocabulary(data.reading.na)
+    if select.transpose or (wanted and wanted.transposed and not set(wanted.columns) <= set(sources[0].header or ())):
+        return _transposed(sources, replace(select, transpose=True), words, wanted)
+    return _guess(sources, select, words, wanted)
+
+
+def open_scores(data: Input, names: Sequence[str]) -> Table:
+    """A table of scores, for one pass. Its features are as many of a model's component `names` as it has."""
+    sources = open_sources(data, known=names[:1], live=True, keep_blank=True)
+    header = {name.strip().upper() for name in sources[0].header or ()}
+    if names[0] in header:
+        names = names[: max(j + 1 for j, name in enumerate(names) if name in header)]
+    elif not header:
+        names = names[: sources[0].width]
+    return _guess(sources, data.select, Vocabulary(data.reading.na), Wanted(names, names, True, "the model"))
+
+
+def confirm(table: Table, work: Callable[[Table, Iterator[Batch]], T]) -> tuple[Table, T]:
+    """Make the first pass, through `work`, and again for as long as the rows give a better guess.
+
+    The batches end normally only under a right guess, and else raise: `work` must let that through.
+    """
+    if table.confirmed:
+        return table, work(table, table.batches())
+    while True:
+        batches = FirstPass(table)
+        try:
+            if not table.features:
+                deque(batches, maxlen=0)  # which finds some, or says why there are none
+            result = work(table, batches)
+            deque(batches, maxlen=0)
+        except WrongGuess as wrong:
+            table = wrong.better
+        else:
+            return batches.table, result
+
+
+def _guess(sources: list[Source], select: SelectSpec, words: Vocabulary, wanted: Wanted | None = None) -> Table:
+    plan = guess_plan(sources, select, words, wanted)
+    table = Table(plan, Record(plan.layout))
+    if select.label is not None and plan.sheet:
+        table.find_carried(select.label, "--label")
+    return table
 
 
 def _transposed(sources: list[Source], select: SelectSpec, words: Vocabulary, wanted: Wanted | None) -> Table:
@@ -41,15 +98,15 @@ def _transposed(sources: list[Source], select: SelectSpec, words: Vocabulary, wa
     items = list(columns.items(select.exclude_rows))
     # A name that is no sample may be one of the file's own rows, such as its totals.
     file_rows = tuple(item for item in items if item == NONE or not _matches(columns, item))
-    upright = Table(sources, SelectSpec(select.columns, select.exclude, exclude_rows=file_rows), words)
-    values, names = upright.settled(lambda: _load(upright))
+    upright = _guess(
+        sources, SelectSpec(select.columns, select.exclude, exclude_rows=file_rows, matrix=select.matrix), words
+    )
+    upright, (values, names) = confirm(upright, _load)
     source = ArraySource(values.T, upright.name, [SAMPLE, *names], pl.Series(upright.features))
-    source.unit, source.single = SAMPLE, upright.single
+    source.unit, source.float32 = SAMPLE, upright.float32
     sample_rows = tuple(item for item in items if item not in file_rows or item == NONE)
     turned = replace(select, columns=(), exclude=(SAMPLE,), exclude_rows=sample_rows)
-    table = Table([source], turned, Vocabulary(), wanted)
-    table.transposed_from, table.words = upright, words
-    return table
+    return replace(_guess([source], turned, Vocabulary(), wanted), upright=upright)
 
 
 def _matches(columns: Names, item: str) -> bool:
@@ -59,9 +116,9 @@ def _matches(columns: Names, item: str) -> bool:
         return False
 
 
-def _load(table: Table) -> tuple[np.ndarray, list[str]]:
+def _load(table: Table, batches: Iterator[Batch]) -> tuple[np.ndarray, list[str]]:
     parts, names = [], []
-    for batch in table.batches():
+    for batch in batches:
         rows = np.arange(len(batch)) if batch.excluded is None else np.flatnonzero(~batch.excluded)
         parts.append(batch.values[rows])
         numbered = (f"row{batch.start + i + 1}" for i in rows)

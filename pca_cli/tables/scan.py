@@ -1,40 +1,31 @@
 """One pass over a table's files under one layout: batches out, and a record of what the cells held."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables import faults
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.layout import IDENTIFIERS, Layout, Role
-from pca_cli.tables.numbers import FOREIGN, MISSING, WORD, Vocabulary
+from pca_cli.tables.cells import faults
+from pca_cli.tables.cells.numbers import FOREIGN, MISSING, WORD
+from pca_cli.tables.cells.parsing import Cells, parse, settle_decimal
+from pca_cli.tables.columns.layout import IDENTIFIERS, Role
+from pca_cli.tables.columns.tally import Tally
 from pca_cli.tables.parallel import ordered_map
-from pca_cli.tables.parsing import Cells, parse, settle_decimal
-from pca_cli.tables.rows import RowSet, included
-from pca_cli.tables.samples import SampleSheet
-from pca_cli.tables.source import Positions, Source
-from pca_cli.tables.tally import Tally
-from pca_cli.tables.totals import TotalsWatch
+from pca_cli.tables.plan import Plan
+from pca_cli.tables.rows.exclusion import included
+from pca_cli.tables.rows.totals import TotalsWatch
+from pca_cli.tables.sources.source import Positions, Source
 
 
-@dataclass
 class Scan:
-    files: Sequence[tuple[Source, Positions]]  # each with its position for each of the table's columns
-    layout: Layout
-    words: Vocabulary
-    excluded: RowSet | None
-    sheet: SampleSheet | None
-    for_model: bool  # the features are given, whatever they hold
-    final: bool  # an earlier pass has confirmed the layout
-    checks_totals: bool
-
-    def __post_init__(self) -> None:
+    def __init__(self, plan: Plan, first: bool) -> None:
+        self.files, self.layout = list(zip(plan.sources, plan.places, strict=True)), plan.layout
+        self.words, self.excluded, self.sheet = plan.words, plan.excluded, plan.sheet
+        self.for_model, self.final, self.checks_totals = plan.wanted is not None, not first, first and plan.checks_rows
         self.rows, self.tally = 0, Tally(len(self.layout.names))
-        self.reached: tuple[int, float | None] = (0, None)
         self.fault: DataError | None = None  # held back, since the column may yet turn out to be text
         self.totals: DataError | None = None
         self.mark_settled_late = False  # after a fault that the mark may explain
@@ -52,13 +43,12 @@ class Scan:
                 if self.fault and (self.for_model or self.final):
                     raise self.fault
                 if not self.fault and len(cells.lines) and p:
-                    batch = self._batch(source, cells)
+                    share = source.progress()
+                    batch = self._batch(source, cells, None if share is None else (number + share) / len(self.files))
                     if self.checks_totals:
                         watch.add(batch, cells.sums[:p])
                     yield batch
                 self.rows += len(cells.lines)
-                share = source.progress()
-                self.reached = self.rows, None if share is None else (number + share) / len(self.files)
             self.totals = self.totals or watch.fault()
 
     def _parsed(self, source: Source, places: Positions) -> Iterator[Cells]:
@@ -103,7 +93,7 @@ class Scan:
         can_go = not self.for_model and self.layout.roles[column] is Role.FEATURE
         return faults.not_a_number(place, text, name if can_go else None, footer, headless)
 
-    def _batch(self, source: Source, cells: Cells) -> Batch:
+    def _batch(self, source: Source, cells: Cells, share: float | None) -> Batch:
         layout, values = self.layout, cells.values
         p, weighted = len(layout.feature_order), bool(layout.having(Role.WEIGHTS))
         kept = [column for j, column in zip(layout.text, cells.text, strict=True) if layout.roles[j] is not Role.EMPTY]
@@ -119,4 +109,7 @@ class Scan:
             carried=pl.DataFrame(kept if len(self.files) == 1 else [column.cast(pl.String) for column in kept]),
             source=f"{source.name}, {source.unit}",
             lines=cells.lines,
+            share=share,
+            na=self.words.na,
+            decimal=source.decimal or ".",
         )

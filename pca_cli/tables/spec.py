@@ -58,6 +58,8 @@ class SelectSpec:
     transpose: bool = False
     exclude_rows: tuple[str, ...] = ()
     samples: str | None = None
+    categorical: tuple[str, ...] = ()
+    matrix: bool | None = None  # None stops at a table that looks like a covariance or correlation matrix
 
 
 @dataclass(frozen=True)

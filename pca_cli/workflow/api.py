@@ -14,13 +14,13 @@ from pca_cli.jacobi.settings import Angle
 from pca_cli.pca import model as core
 from pca_cli.pca import model_file
 from pca_cli.pca.spec import FitSpec, Route
-from pca_cli.tables.opening import open_table
-from pca_cli.tables.outputs import Outputs
 from pca_cli.tables.parallel import ordered_map
 from pca_cli.tables.spec import Input, ReadSpec, SelectSpec
+from pca_cli.tables.writing.outputs import Outputs
 from pca_cli.workflow import projecting
 from pca_cli.workflow.fitting import LIMITS, fit_table
 from pca_cli.workflow.passes import one_blas_thread
+from pca_cli.workflow.replay import open_replay
 from pca_cli.workflow.tracing import set_out
 
 Data = Any  # a 2-D array, a polars or pandas frame, a path, or a list of paths
@@ -68,7 +68,7 @@ class Model(core.Model):
 def fit(data: Data, **options: Any) -> Model:
     """Fit a table. The options are the command's, as in `fit(x, k=3, route="svd", standardize=True)`."""
     spec = FitSpec(**_take(options, FitSpec))
-    model = fit_table(open_table(_input(data, options)), spec, LIMITS)
+    model = fit_table(open_replay(_input(data, options)), spec, LIMITS)
     return Model(**{field.name: getattr(model, field.name) for field in fields(model)})
 
 
@@ -79,7 +79,9 @@ def trace(
     if route not in ("evd", "svd") or angle not in ("atan2", "small"):
         raise UsageError(f"route is evd or svd, and angle is atan2 or small; not {route!r} and {angle!r}.")
     spec = FitSpec(**_take(options, FitSpec))
-    return set_out(open_table(_input(data, options)), spec, [route], angle, matrix)[0][0].rounds()
+    return set_out(open_replay(_input(data, options | {"matrix": matrix or None})), spec, [route], angle, matrix)[0][
+        0
+    ].rounds()
 
 
 def _take(options: dict[str, Any], group: type) -> dict[str, Any]:

@@ -11,13 +11,12 @@ from typing import Any, TypeVar
 from pca_cli.errors import DataError, UsageError
 from pca_cli.pca.model import Model
 from pca_cli.pca.spec import FitSpec
-from pca_cli.tables.layout import Role
-from pca_cli.tables.matching import Wanted
-from pca_cli.tables.opening import open_sources, open_table
+from pca_cli.tables.columns.layout import Role
+from pca_cli.tables.columns.matching import Wanted
 from pca_cli.tables.spec import NONE, STDIO, Input, SelectSpec
-from pca_cli.tables.table import Table
 from pca_cli.workflow.fitting import Needs, Survey, fit_survey
 from pca_cli.workflow.places import M, Outline
+from pca_cli.workflow.replay import Replay, open_replay
 
 T = TypeVar("T")
 
@@ -34,13 +33,13 @@ class Cluster:
         first, weights = next(self._map(_outline, self._files[:1]))
         name = data.data[0] + (f" and {len(data.data) - 1} more" if len(data.data) > 1 else "")
         self._outline, self.features = replace(first, name=name), first.features
-        self._wanted = Wanted(first.features, first.training.columns, first.training.named, data.data[0])
-        self._select = SelectSpec(weights=weights, exclude_rows=data.select.exclude_rows)
+        self._wanted = Wanted(first.features, first.training.columns, first.training.named, data.data[0], fitted=True)
+        self._select = SelectSpec(weights=weights, exclude_rows=data.select.exclude_rows, matrix=data.select.matrix)
 
     def outline(self) -> Outline:
         return self._outline
 
-    def run(self, work: Callable[[Table], M]) -> M:
+    def run(self, work: Callable[[Replay], M]) -> M:
         files = [replace(file, select=self._select) for file in self._files]
         return reduce(lambda a, b: a.merge(b), self._map(partial(_on_file, work, self._wanted), files))
 
@@ -57,15 +56,13 @@ class Cluster:
 
 
 def _outline(file: Input) -> tuple[Outline, str | None]:
-    table = open_table(file)
+    table = open_replay(file)
     table.settled(lambda: deque(table.batches(), maxlen=0))
     return Outline.of(table), next(iter(table.layout.named(Role.WEIGHTS)), None)
 
 
-def _on_file(work: Callable[[Table], M], wanted: Wanted, file: Input) -> M:
-    table = open_table(file, open_sources(file, known=wanted.columns if wanted.named else ()), wanted)
-    table.checks_totals = file.select.exclude_rows != (NONE,)
-    return work(table)
+def _on_file(work: Callable[[Replay], M], wanted: Wanted, file: Input) -> M:
+    return work(open_replay(file, wanted))
 
 
 def fit_on_cluster(address: str, data: Input, spec: FitSpec, needs: Needs) -> Model:

@@ -9,9 +9,9 @@ from pca_cli.analysis.agreement import Comparison, RouteResult, axis_difference
 from pca_cli.pca.spec import FitSpec, Route
 from pca_cli.pca.spectrum import Solving, Spectrum
 from pca_cli.pca.strategy import find_spectrum
-from pca_cli.tables.table import Table
 from pca_cli.workflow.fitting import WHOLE_SPECTRUM, Survey, survey_table
 from pca_cli.workflow.passes import each_prepared
+from pca_cli.workflow.replay import Replay
 
 
 def _solve(survey: Survey, route: Route, leading_from: int) -> tuple[Spectrum, float]:
@@ -28,7 +28,7 @@ def both_solvings(survey: Survey, done: Solving) -> list[Solving]:
     return [done if route == done.route else _solve(survey, route, leading_from)[0].solving for route in routes]
 
 
-def compare_routes(table: Table, spec: FitSpec) -> Comparison:
+def compare_routes(table: Replay, spec: FitSpec) -> Comparison:
     table.keep()
     survey, results, axes = survey_table(table, spec, WHOLE_SPECTRUM), [], []
     for route in ("evd", "svd"):

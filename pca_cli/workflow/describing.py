@@ -9,10 +9,10 @@ from pca_cli.jacobi.arrays import Matrix
 from pca_cli.limits import require_memory
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec
-from pca_cli.tables.layout import Role
-from pca_cli.tables.table import Table
+from pca_cli.tables.columns.layout import Role
 from pca_cli.workflow.fitting import WHOLE_SPECTRUM, survey_table
 from pca_cli.workflow.gathering import raw_stats
+from pca_cli.workflow.replay import Replay
 
 TOP_PAIRS = 5
 PAIRS_UP_TO = 5000  # features; the pairs grow as their square
@@ -41,22 +41,20 @@ class Description:
     notes: list[str]
 
 
-def layout_of(table: Table) -> Description:
+def layout_of(table: Replay) -> Description:
     """As much as is known without the numbers."""
     layout = table.layout
-    facts = (table.transposed_from or table).sources[0].facts()
     columns = [Column(name, role.kind, role.why) for name, role in zip(layout.names, layout.roles, strict=True)]
-    turned = {"transposed": "yes"} if table.transposed_from else {}
-    return Description(table.name, facts | turned, table.rows or None, columns, [], [], [])
+    return Description(table.name, table.facts, table.rows or None, columns, [], [], [])
 
 
-def describe(table: Table, spec: FitSpec) -> Description:
+def describe(table: Replay, spec: FitSpec) -> Description:
     table.keep()
     stats = table.settled(lambda: raw_stats(table, supplementary=True))
     found, layout = layout_of(table), table.layout
     columns, sd = found.columns, np.sqrt(stats.variance(spec.ddof))
     for j in (*layout.numeric.tolist(), *layout.watched.tolist()):
-        columns[j] = replace(columns[j], missing=int(table.tally.missing[j]))
+        columns[j] = replace(columns[j], missing=table.missing_counts[j])
     figures = np.column_stack([stats.low, stats.high, stats.mean, sd])
     for j, row, weight in zip(layout.numeric.tolist(), figures.tolist(), stats.weight, strict=False):
         low, high, mean, spread = (value if weight and np.isfinite(value) else None for value in row)
@@ -68,11 +66,11 @@ def describe(table: Table, spec: FitSpec) -> Description:
         survey = survey_table(table, spec, WHOLE_SPECTRUM)
         pairs, notes = _most_correlated(survey.scatter, survey.preparation.features), survey.notes()
     except DataError as error:
-        pairs, notes = [], [*table.notes(), f"No correlations: {' '.join(str(error).splitlines())}"]
+        pairs, notes = [], [*table.notes, f"No correlations: {' '.join(str(error).splitlines())}"]
     return replace(found, rows=table.rows, constant=constant, correlated=pairs, notes=notes)
 
 
-def covariance(table: Table, spec: FitSpec) -> tuple[tuple[str, ...], Matrix, list[str]]:
+def covariance(table: Replay, spec: FitSpec) -> tuple[tuple[str, ...], Matrix, list[str]]:
     """The features, their covariances (or correlations, when standardised), and notes."""
     survey = survey_table(table, spec, WHOLE_SPECTRUM)
     return survey.preparation.features, _between_features(survey.scatter), survey.notes()

@@ -16,11 +16,11 @@ from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import Spectrum, count_kept
 from pca_cli.pca.strategy import LEADING_FROM, find_spectrum, leading_suits
-from pca_cli.tables.table import Table
 from pca_cli.wording import counted, listed
 from pca_cli.workflow.gathering import Gathered, gather, joined_weights, residual_stats
 from pca_cli.workflow.places import Here, Outline, Place
 from pca_cli.workflow.preparing import learn_preparation
+from pca_cli.workflow.replay import Replay
 
 _UNEQUAL_TOTALS = 2  # the ratio of the largest row total to the smallest
 
@@ -92,13 +92,13 @@ class Survey:
         )
 
 
-def survey_table(table: Table, spec: FitSpec, needs: Needs = REPORT) -> Survey:
+def survey_table(table: Replay, spec: FitSpec, needs: Needs = REPORT) -> Survey:
     if spec.top or spec.missing in ("mean", "iterative"):
         table.keep(lean=True)
     return table.settled(lambda: Survey.of(Here(table), spec, needs))
 
 
-def fit_table(table: Table, spec: FitSpec, needs: Needs = REPORT) -> Model:
+def fit_table(table: Replay, spec: FitSpec, needs: Needs = REPORT) -> Model:
     return fit_survey(survey_table(table, spec, needs), needs)
 
 

@@ -15,10 +15,10 @@ from pca_cli.pca.model import Model
 from pca_cli.pca.preparation import Preparation
 from pca_cli.pca.summary import SMALL_TABLE, Summary, summarize
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.layout import Role
+from pca_cli.tables.columns.layout import Role
 from pca_cli.tables.parallel import WORKERS, ordered_map
-from pca_cli.tables.table import Table
 from pca_cli.workflow.passes import Prepared, counts, each_prepared, one_blas_thread, prepare
+from pca_cli.workflow.replay import Replay
 
 Part = tuple[Matrix, Vector | None]  # rows and their weights
 
@@ -75,7 +75,7 @@ class Gathered:
             self.few_rows = rows if self.used < FEW_ROWS_PER_FEATURE * rows[0][0].shape[1] else None
 
 
-def gather(table: Table, preparation: Preparation, factored: bool, hold: bool, retain: bool) -> Gathered:
+def gather(table: Replay, preparation: Preparation, factored: bool, hold: bool, retain: bool) -> Gathered:
     """Summarise the rows to be fitted.
 
     Fewer rows than features stay as they are, for the small side. With `hold`, so do a few times more, since the
@@ -138,7 +138,7 @@ def _summarize(group: list[Part], factored: bool, compress: bool = True) -> Summ
         return summarize([rows for rows, _ in group], joined_weights(group), factored=factored, compress=compress)
 
 
-def raw_stats(table: Table, supplementary: bool = False) -> ColumnStats:
+def raw_stats(table: Replay, supplementary: bool = False) -> ColumnStats:
     """Of the features as they were read, and the supplementary columns if asked, over the rows that count."""
     extra = len(table.layout.having(Role.SUPPLEMENTARY)) if supplementary else 0
 
@@ -151,12 +151,12 @@ def raw_stats(table: Table, supplementary: bool = False) -> ColumnStats:
         return _merged(ordered_map(of_batch, table.batches()), len(table.features) + extra)
 
 
-def prepared_stats(table: Table, preparation: Preparation) -> ColumnStats:
+def prepared_stats(table: Replay, preparation: Preparation) -> ColumnStats:
     stats = each_prepared(table, preparation, lambda prepared: ColumnStats.of(prepared.rows, prepared.weights))
     return _merged(stats, len(preparation.features))
 
 
-def residual_stats(table: Table, model: Model) -> ColumnStats:
+def residual_stats(table: Replay, model: Model) -> ColumnStats:
     """Of Q after each number of components, as a share of the total variance."""
 
     def of_batch(prepared: Prepared) -> ColumnStats:
@@ -171,7 +171,7 @@ def _merged(stats: Iterator[ColumnStats], width: int) -> ColumnStats:
         return reduce(ColumnStats.merge, stats, ColumnStats.of(np.empty((0, width))))
 
 
-def all_rows(table: Table, job: str, way_out: str) -> Part:
+def all_rows(table: Replay, job: str, way_out: str) -> Part:
     """The rows that count, gaps and all, in memory."""
     parts, held = list[Part](), 0
     for batch in table.batches():

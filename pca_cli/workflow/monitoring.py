@@ -8,9 +8,9 @@ from pca_cli.analysis.outliers import Distances, Limits, find_limits
 from pca_cli.jacobi.arrays import Indices, Mask, Vector
 from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.table import Table
-from pca_cli.tables.writers import Computed, RowWriter
+from pca_cli.tables.writing.writer import Computed, RowWriter
 from pca_cli.workflow.passes import Prepared, each_prepared, one_blas_thread, prepare
+from pca_cli.workflow.replay import Replay
 
 _FLAGS = ["ok", "T2", "Q", "T2+Q", "not scored"]
 _LARGEST = np.finfo(np.float64).max
@@ -29,7 +29,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class Monitor:
-    table: Table
+    table: Replay
     model: Model
     alpha: float
     new_rows: bool
@@ -37,7 +37,7 @@ class Monitor:
     unfitted_limits: Limits | None  # rows that were kept out of the fit are as good as new
 
     @classmethod
-    def of(cls, table: Table, model: Model, alpha: float, new_rows: bool) -> "Monitor":
+    def of(cls, table: Replay, model: Model, alpha: float, new_rows: bool) -> "Monitor":
         kept_out = not new_rows and (table.select.exclude_rows or table.select.weights)
         unfitted = find_limits(model, alpha, True) if kept_out else None
         return cls(table, model, alpha, new_rows, find_limits(model, alpha, new_rows), unfitted)
@@ -61,7 +61,7 @@ class Monitor:
             return Computed(np.column_stack([found.distances.t2, found.distances.q]), [(_FLAGS, codes)])
 
         with one_blas_thread(self.table):
-            writer.write(self.table, ["T2", "Q", "flag"], computed)
+            writer.write(self.table.table, self.table.batches(), ["T2", "Q", "flag"], computed)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Outliers:
 
     @property
     def unscored(self) -> int:
-        return self.monitor.table.rows - self.scored
+        return self.monitor.table.table.rows - self.scored
 
     def worst(self, count: int) -> Indices:
         return np.argsort(-np.maximum(self.t2_ratio, self.q_ratio), kind="stable")[:count]

@@ -12,9 +12,9 @@ from pca_cli.errors import CellError, DataError
 from pca_cli.jacobi.arrays import Mask, Matrix, Vector
 from pca_cli.pca.preparation import Preparation
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.layout import Role
+from pca_cli.tables.columns.layout import Role
 from pca_cli.tables.parallel import ordered_map
-from pca_cli.tables.table import Table
+from pca_cli.workflow.replay import Replay
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ def counts(batch: Batch) -> Mask:
     return mask if batch.weights is None else mask & (batch.weights > 0)
 
 
-def prepare(table: Table, preparation: Preparation, batch: Batch) -> Prepared:
+def prepare(table: Replay, preparation: Preparation, batch: Batch) -> Prepared:
     if batch.weights is not None and (negative := batch.weights < 0).any():
         place = batch.place(int(negative.argmax()), table.layout.named(Role.WEIGHTS)[0])
         raise DataError(f"{place}: the weight is negative.\nWeights are frequencies: 0 or more.")
@@ -67,13 +67,13 @@ def prepare(table: Table, preparation: Preparation, batch: Batch) -> Prepared:
     return Prepared(batch, x, complete)
 
 
-def each_prepared(table: Table, preparation: Preparation, work: Callable[[Prepared], T]) -> Iterator[T]:
+def each_prepared(table: Replay, preparation: Preparation, work: Callable[[Prepared], T]) -> Iterator[T]:
     """`work` on each batch, in several threads, with the results in order."""
     with one_blas_thread(table):
         yield from ordered_map(lambda batch: work(prepare(table, preparation, batch)), table.batches())
 
 
-def one_blas_thread(table: Table) -> AbstractContextManager[object]:
+def one_blas_thread(table: Replay) -> AbstractContextManager[object]:
     """The batches already keep every core busy, and BLAS's own threads would only fight them."""
     return nullcontext() if table.tiny else _thread_pools().limit(limits=1, user_api="blas")
 

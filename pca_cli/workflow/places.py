@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, Self, TypeVar
 
 from pca_cli.pca.model import Training
-from pca_cli.tables.table import Table
+from pca_cli.workflow.replay import Replay
 
 
 class Mergeable(Protocol):
@@ -25,29 +25,28 @@ class Outline:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Table) -> "Outline":
-        named, turned = table.sources[0].header is not None, table.transposed_from is not None
-        training = Training(table.names, named, table.carried, table.words.na, turned)
-        return cls(table.name, table.features, training, tuple(table.notes()))
+    def of(cls, table: Replay) -> "Outline":
+        training = Training(table.names, table.named, table.carried, table.na, table.transposed)
+        return cls(table.name, table.features, training, tuple(table.notes))
 
 
 class Place(Protocol):
     @property
     def features(self) -> tuple[str, ...]: ...
     def outline(self) -> Outline: ...
-    def run(self, work: Callable[[Table], M]) -> M: ...
+    def run(self, work: Callable[[Replay], M]) -> M: ...
 
 
 @dataclass(frozen=True)
 class Here:
-    table: Table
+    table: Replay
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self.table.features
+        return self.table.table.features
 
     def outline(self) -> Outline:
         return Outline.of(self.table)
 
-    def run(self, work: Callable[[Table], M]) -> M:
+    def run(self, work: Callable[[Replay], M]) -> M:
         return work(self.table)

@@ -10,9 +10,9 @@ from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Indices, Matrix, Vector
 from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.table import Table
 from pca_cli.workflow.monitoring import Monitor
 from pca_cli.workflow.passes import Prepared, each_prepared
+from pca_cli.workflow.replay import Replay
 
 MOST_POINTS = 2_000_000  # past this, rows are taken at an even stride
 SAMPLE = 2000  # rows whose features and names are kept too
@@ -59,7 +59,7 @@ class Points:
 class _Column:
     """A carried column's cells at the points, as groups while they are few and as numbers while they are numbers."""
 
-    def __init__(self, table: Table, index: int, most: int) -> None:
+    def __init__(self, table: Replay, index: int, most: int) -> None:
         self._table, self._index, self._most, self.title = table, index, most, table.carried[index]
         self._levels: dict[str, int] = {}
         self._codes: list[Indices] | None = []
@@ -71,7 +71,7 @@ class _Column:
             numbering = [self._levels.setdefault(name, len(self._levels)) for name in names[: self._most + 1]]
             self._codes = [*self._codes, np.array(numbering)[codes[rows]]] if len(self._levels) <= self._most else None
         if self._numbers is not None:
-            values = batch.numbers(self._index, self._table.words, self._table.sources[0].decimal)
+            values = batch.numbers(self._index)
             self._numbers = None if values is None else [*self._numbers, values[rows]]
 
     def groups(self) -> Groups | None:
@@ -100,7 +100,7 @@ class _Column:
 
 
 def find_points(
-    table: Table,
+    table: Replay,
     model: Model,
     components: Sequence[int],
     marker: str | None = None,

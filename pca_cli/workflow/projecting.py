@@ -1,7 +1,6 @@
 """Rows through a model: to scores, to their rank-k copies, and from scores back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,13 +11,13 @@ from pca_cli.jacobi.arrays import Matrix
 from pca_cli.pca import model_file
 from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.matching import Wanted
-from pca_cli.tables.opening import open_sources, open_table
+from pca_cli.tables.columns.matching import Wanted
+from pca_cli.tables.opening import open_scores
 from pca_cli.tables.spec import Input
-from pca_cli.tables.table import Table
-from pca_cli.tables.writers import Computed, RowWriter
+from pca_cli.tables.writing.writer import Computed, RowWriter
 from pca_cli.wording import counted
 from pca_cli.workflow.passes import one_blas_thread, prepare
+from pca_cli.workflow.replay import Replay, open_replay
 
 M = TypeVar("M", bound=Model)
 
@@ -33,30 +32,20 @@ def load_model(path: str, kind: type[M]) -> M:
     return model_file.decode(data, path, kind)
 
 
-def table_for(model: Model, data: Input, live: bool = False) -> Table:
+def table_for(model: Model, data: Input, live: bool = False) -> Replay:
     """New data, read as the training data was, with the model's columns as its features."""
     training, columns = model.training, model.preparation.columns
-    data = replace(data, reading=replace(data.reading, na=(*data.reading.na, *training.na)))
-    turned = training.transposed or data.select.transpose
-    one_pass = live and not turned and not data.select.exclude_rows
-    sources = open_sources(data, known=columns if training.named else (), live=one_pass)
-    if training.transposed and not set(columns) <= set(sources[0].header or ()):
-        data = replace(data, select=replace(data.select, transpose=True))
-    return open_table(data, sources, Wanted(columns, training.columns, training.named, "the model"))
+    wanted = Wanted(columns, training.columns, training.named, "the model", training.na, training.transposed)
+    return open_replay(data, wanted, live)
 
 
-def scores_table(model: Model, data: Input) -> tuple[Model, Table]:
+def scores_table(model: Model, data: Input) -> tuple[Model, Replay]:
     """A table of scores, and the model cut to as many components as it has."""
-    sources = open_sources(data, known=model.names[:1], live=True, keep_blank=True)
-    header = {name.strip().upper() for name in sources[0].header or ()}
-    if "PC1" in header:
-        model = model.first(max(j + 1 for j, name in enumerate(model.names) if name in header))
-    elif not header and sources[0].width < model.k:
-        model = model.first(sources[0].width)
-    return model, open_table(data, sources, Wanted(model.names, model.names, True, "the model"))
+    table = open_scores(data, model.names)
+    return model.first(len(table.features)), Replay(table)
 
 
-def scores(table: Table, model: Model, batch: Batch) -> Matrix:
+def scores(table: Replay, model: Model, batch: Batch) -> Matrix:
     return _checked(batch, lambda: model.scores(prepare(table, model.preparation, batch).x))
 
 
@@ -73,18 +62,18 @@ def _checked(batch: Batch, compute: Callable[[], Matrix]) -> Matrix:
     return numbers
 
 
-def write_scores(table: Table, model: Model, writer: RowWriter, reconstruct: bool = False) -> list[str]:
+def write_scores(table: Replay, model: Model, writer: RowWriter, reconstruct: bool = False) -> list[str]:
     if reconstruct:
         notes = _write(table, writer, model.features, lambda b: restored(model, b, scores(table, model, b)))
         return notes + _units_note(model)
     return _write(table, writer, model.names, lambda batch: scores(table, model, batch))
 
 
-def write_inverse(table: Table, model: Model, writer: RowWriter) -> list[str]:
+def write_inverse(table: Replay, model: Model, writer: RowWriter) -> list[str]:
     return _write(table, writer, model.features, lambda b: restored(model, b, b.values)) + _units_note(model)
 
 
-def _write(table: Table, writer: RowWriter, names: Sequence[str], compute: Callable[[Batch], Matrix]) -> list[str]:
+def _write(table: Replay, writer: RowWriter, names: Sequence[str], compute: Callable[[Batch], Matrix]) -> list[str]:
     empty = []
 
     def computed(batch: Batch) -> Computed:
@@ -93,7 +82,7 @@ def _write(table: Table, writer: RowWriter, names: Sequence[str], compute: Calla
         return Computed(numbers)
 
     with one_blas_thread(table):
-        writer.write(table, names, computed)
+        writer.write(table.table, table.batches(), names, computed)
     unscored = [f"{counted(sum(empty), 'row')} could not be scored, and kept empty cells."] if sum(empty) else []
     return writer.notes + unscored
 

@@ -10,32 +10,32 @@ from pca_cli.pca.model import Model
 from pca_cli.pca.spec import DEFAULT_K
 from pca_cli.pca.spectrum import Solving
 from pca_cli.tables.spec import Input
-from pca_cli.tables.table import Table
 from pca_cli.workflow.comparing import both_solvings
 from pca_cli.workflow.fitting import Needs, Survey, fit_survey
 from pca_cli.workflow.monitoring import Monitor
 from pca_cli.workflow.points import Points, find_points
 from pca_cli.workflow.projecting import table_for
+from pca_cli.workflow.replay import Replay
 from pca_cli.workflow.supplementary import correlate_supplementary
 
 
 @dataclass
 class Scene:
     model: Model
-    find_table: Callable[[], Table]
+    find_table: Callable[[], Replay]
     find_solvings: Callable[[], Sequence[Solving]]
     new_rows: bool = False
     has_supplementary: bool = False
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of_fit(cls, table: Table, survey: Survey, model: Model) -> "Scene":
+    def of_fit(cls, table: Replay, survey: Survey, model: Model) -> "Scene":
         extra = bool(table.select.supplementary)
         return cls(model, lambda: table, lambda: both_solvings(survey, model.solving), False, extra, list(model.notes))
 
     @classmethod
     def of_saved(cls, model: Model, data: Input) -> "Scene":
-        def find_table() -> Table:
+        def find_table() -> Replay:
             table = table_for(model, data)
             table.keep()
             return table
@@ -43,7 +43,7 @@ class Scene:
         return cls(model, find_table, lambda: [model.solving], True, bool(data.select.supplementary))
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> Replay:
         return self.find_table()
 
     @cached_property

@@ -5,12 +5,12 @@ import numpy as np
 from pca_cli.analysis.loadings import Supplementary
 from pca_cli.pca.model import Model
 from pca_cli.pca.summary import Summary, summarize
-from pca_cli.tables.layout import Role
-from pca_cli.tables.table import Table
+from pca_cli.tables.columns.layout import Role
 from pca_cli.workflow.passes import Prepared, each_prepared
+from pca_cli.workflow.replay import Replay
 
 
-def correlate_supplementary(table: Table, model: Model) -> Supplementary | None:
+def correlate_supplementary(table: Replay, model: Model) -> Supplementary | None:
     """Each column is taken over the fitted rows in which it has a value."""
     names = tuple(table.layout.named(Role.SUPPLEMENTARY))
     if not names:

@@ -14,23 +14,22 @@ from pca_cli.limits import require_memory
 from pca_cli.pca.preparation import Preparation
 from pca_cli.pca.spec import FitSpec, Route
 from pca_cli.pca.strategy import check_k
-from pca_cli.tables.table import Table
 from pca_cli.wording import counted
 from pca_cli.workflow.fitting import WHOLE_SPECTRUM, survey_table
 from pca_cli.workflow.passes import prepare
+from pca_cli.workflow.replay import Replay
 
 
 def set_out(
-    table: Table, spec: FitSpec, routes: Sequence[Route], angle: Angle, bare: bool
+    table: Replay, spec: FitSpec, routes: Sequence[Route], angle: Angle, bare: bool
 ) -> tuple[list[Working], list[str]]:
     """A problem for each route, and the notes on reading it."""
     settings = Settings(spec.order or "largest", spec.tol, angle)
     if bare:
         if replace(spec, order=None, tol=FitSpec.tol, max_rounds=None) != FitSpec():
             raise UsageError("--matrix rotates the file as it stands.\nLeave out the options that prepare data.")
-        table.checks_totals = False
         a = table.settled(lambda: _whole(table))
-        return [Working.of_matrix(route, table.name, spec, settings, a) for route in routes], table.notes()
+        return [Working.of_matrix(route, table.name, spec, settings, a) for route in routes], table.notes
     survey = survey_table(table, replace(spec, route=routes[0]), WHOLE_SPECTRUM)
     check_k(survey.scatter, spec)
     numbers, rows = _first_rows(table, survey.preparation)
@@ -41,7 +40,7 @@ def set_out(
     return workings, survey.notes()
 
 
-def _whole(table: Table) -> Matrix:
+def _whole(table: Replay) -> Matrix:
     parts = []
     for batch in table.batches():
         if not batch.complete:
@@ -54,7 +53,7 @@ def _whole(table: Table) -> Matrix:
     return np.concatenate(parts, dtype=np.float64)
 
 
-def _first_rows(table: Table, preparation: Preparation) -> tuple[tuple[int, ...], Matrix]:
+def _first_rows(table: Replay, preparation: Preparation) -> tuple[tuple[int, ...], Matrix]:
     def fitted_rows() -> Iterator[tuple[int, Matrix]]:
         for batch in table.batches():
             prepared = prepare(table, preparation, batch)

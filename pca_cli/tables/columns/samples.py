@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.containers import open_source
-from pca_cli.tables.source import unique_names
+from pca_cli.tables.sources.formats import open_source
+from pca_cli.tables.sources.source import unique_names
 from pca_cli.tables.spec import ReadSpec
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pca_cli.tables.layout import Layout
-from pca_cli.tables.numbers import MISSING, WORD, Floats, Kinds, Vocabulary, settle_mark
-from pca_cli.tables.source import Grid, Positions, Source
+from pca_cli.tables.cells.numbers import MISSING, WORD, Floats, Kinds, Vocabulary, settle_mark
+from pca_cli.tables.columns.layout import Layout
+from pca_cli.tables.sources.source import Grid, Positions, Source
 from pca_cli.tables.spec import Mark
 
 

@@ -10,14 +10,14 @@ import polars as pl
 
 from pca_cli.errors import DataError
 from pca_cli.limits import MB
-from pca_cli.tables import records
-from pca_cli.tables.header import Record, filled, find_heading, is_comment
-from pca_cli.tables.numbers import NUMBER, Vocabulary
-from pca_cli.tables.records import Block
-from pca_cli.tables.separator import declared, find_separator
-from pca_cli.tables.source import SAMPLE_ROWS, Grid, Parsed, Positions, Source
+from pca_cli.tables.cells.numbers import NUMBER, Vocabulary
+from pca_cli.tables.sources.source import SAMPLE_ROWS, Grid, Parsed, Positions, Source
+from pca_cli.tables.sources.text import records
+from pca_cli.tables.sources.text.decoding import Decoder
+from pca_cli.tables.sources.text.header import Record, filled, find_heading, is_comment
+from pca_cli.tables.sources.text.records import Block
+from pca_cli.tables.sources.text.separator import declared, find_separator
 from pca_cli.tables.spec import SEPARATORS, ReadSpec
-from pca_cli.tables.text import Decoder
 from pca_cli.wording import counted
 
 _ROW_END = "7e-77"  # a cell added to each row of a flat read, to prove that the row had the right length

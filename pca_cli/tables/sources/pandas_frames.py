@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pca_cli.tables.arrays import ArraySource
-from pca_cli.tables.frames import FrameSource
-from pca_cli.tables.source import Source, unique_names
+from pca_cli.tables.sources.arrays import ArraySource
+from pca_cli.tables.sources.frames import FrameSource
+from pca_cli.tables.sources.source import Source, unique_names
 
 
 def pandas_source(frame: Any, name: str) -> Source:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pca_cli.tables.numbers import MISSING, NUMBER, WORD, Floats, Kinds
-from pca_cli.tables.source import Positions
+from pca_cli.tables.cells.numbers import MISSING, NUMBER, WORD, Floats, Kinds
+from pca_cli.tables.sources.source import Positions
 
 
 class Tally:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import dropwhile
 
-from pca_cli.tables.numbers import rough_value
+from pca_cli.tables.cells.numbers import rough_value
 from pca_cli.tables.spec import SEPARATORS
 
 _LINES, _CHARACTERS = 40, 300  # of the sample that vote

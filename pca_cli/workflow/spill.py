@@ -15,9 +15,7 @@ class Spill:
         self._file: IO[bytes] | None = None
 
     def add(self, batch: Batch) -> None:
-        self._budget -= (
-            batch.values.nbytes + int(batch.carried.estimated_size()) + 16 * len(batch) * batch.carried.width
-        )
+        self._budget -= batch.nbytes
         if self._budget >= 0:
             self._held.append(batch)
             return

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_cli.errors import DataError
-from pca_cli.tables.selection import Names
-from pca_cli.tables.source import Positions, Source, unique_names
+from pca_cli.tables.columns.selection import Names
+from pca_cli.tables.sources.source import Positions, Source, unique_names
 from pca_cli.wording import counted, listed
 
 
@@ -18,6 +18,9 @@ class Wanted:
     among: Sequence[str]  # all the columns of the table that they came from
     named: bool  # whether that table had a header
     owner: str  # who wants them, for messages
+    na: tuple[str, ...] = ()  # that table's --na, which holds here too
+    transposed: bool = False  # that table was turned, and so is this one unless its header has the columns
+    fitted: bool = False  # these rows are fitted too, and so are checked as that table's were
 
 
 def match(wanted: Wanted, source: Source) -> Positions:

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from pca_cli.errors import DataError, UsageError
-from pca_cli.tables.selection import Names, select_one
-from pca_cli.tables.source import Positions
+from pca_cli.tables.columns.selection import Names, select_one
+from pca_cli.tables.columns.tally import Tally
+from pca_cli.tables.sources.source import Positions
 from pca_cli.tables.spec import SelectSpec
-from pca_cli.tables.tally import Tally
 from pca_cli.wording import listed
 
 COUNTER_AFTER = 20  # rows

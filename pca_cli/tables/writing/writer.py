@@ -12,13 +12,13 @@ import polars as pl
 
 from pca_cli.errors import DataError, UsageError
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.csv_text import CsvText, columns_of
-from pca_cli.tables.outputs import Output, blamed
+from pca_cli.tables.columns.selection import Names
 from pca_cli.tables.parallel import ordered_map
-from pca_cli.tables.selection import Names
-from pca_cli.tables.source import unique_names
+from pca_cli.tables.sources.source import unique_names
 from pca_cli.tables.spec import NONE, WriteSpec
 from pca_cli.tables.table import Table
+from pca_cli.tables.writing.csv_text import CsvText, columns_of
+from pca_cli.tables.writing.outputs import Output, blamed
 from pca_cli.wording import counted, listed
 
 _Parts = tuple[list[pl.Series], np.ndarray, list[pl.Series]]  # carried cells, numbers and words
@@ -57,12 +57,14 @@ class RowWriter:
             chosen += some
         return [carried.index(name) for name in dict.fromkeys(chosen)]
 
-    def write(self, table: Table, names: Sequence[str], compute: Callable[[Batch], Computed]) -> None:
+    def write(
+        self, table: Table, batches: Iterable[Batch], names: Sequence[str], compute: Callable[[Batch], Computed]
+    ) -> None:
         """A row for each of the table's rows: its carried cells, then the columns `names` from `compute`."""
         kept = self.kept(table)
         # A few scores can stand for a great many cells.
-        batches = (part for batch in table.batches() for part in batch.slices(max(_CELLS // len(names), _LEAST_ROWS)))
-        dtype = np.float32 if table.single else np.float64
+        batches = (part for batch in batches for part in batch.slices(max(_CELLS // len(names), _LEAST_ROWS)))
+        dtype = np.float32 if table.float32 else np.float64
         if self._output.suffix == ".npy":
             if kept:
                 self.notes.append(f".npy holds only numbers, so it lacks {listed([table.carried[j] for j in kept])}.")
@@ -73,7 +75,7 @@ class RowWriter:
         def parts(batch: Batch) -> _Parts:
             new = compute(batch)
             words = [pl.Series(texts).gather(codes) for texts, codes in new.words]
-            return [batch.carried.to_series(j) for j in kept], new.numbers.astype(dtype, copy=False), words
+            return [batch.column(j) for j in kept], new.numbers.astype(dtype, copy=False), words
 
         return (self._write_parquet if self._output.suffix == ".parquet" else self._write_text)(batches, parts, header)
 
@@ -104,7 +106,7 @@ class RowWriter:
             )
 
     def _write_parquet(self, batches: Iterable[Batch], parts: Callable[[Batch], _Parts], header: list[str]) -> None:
-        from pca_cli.tables.parquet import write_parquet
+        from pca_cli.tables.sources.parquet import write_parquet
 
         def frame(batch: Batch) -> pl.DataFrame:
             left, numbers, right = parts(batch)

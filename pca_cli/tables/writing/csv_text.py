@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from pca_cli.tables.records import outside_quotes
+from pca_cli.tables.sources.text.records import outside_quotes
 from pca_cli.tables.spec import FORMULA
 
 _FLAT_FROM = 200  # columns. polars has a cost for each, which one flat column does not pay

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pca_cli.tables.numbers import Floats
+from pca_cli.tables.cells.numbers import Floats
 from pca_cli.tables.spec import Mark
 
 Positions = NDArray[np.intp]
@@ -54,7 +54,7 @@ class Source(ABC):
     decimal: Mark | None = "."  # None until a cell has settled it
     separator: str | None = None
     unit = "row"  # what `lines` count
-    single = False  # the numbers are float32
+    float32 = False  # the numbers are float32
     missing_word: str | None = None  # the last one met, which the fast way then accepts
 
     @abstractmethod

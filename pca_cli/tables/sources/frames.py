@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.arrays import CELLS_IN_PIECE
-from pca_cli.tables.source import Grid, Parsed, Positions, Source
+from pca_cli.tables.sources.arrays import CELLS_IN_PIECE
+from pca_cli.tables.sources.source import Grid, Parsed, Positions, Source
 
 Piece = tuple[range, pl.DataFrame]
 _LONG_PIECE = 1400  # rows, which repay the cost that each column has for each piece
@@ -36,7 +36,7 @@ class FrameSource(Source):
         self._owner = np.repeat(np.arange(head.width), counts)
         self._item = np.arange(self.width) - np.repeat(np.cumsum(counts) - counts, counts)
         kinds = [kind.inner if isinstance(kind, pl.List | pl.Array) else kind for kind in head.dtypes]
-        self.single = {kind for kind in kinds if kind.is_float()} == {pl.Float32}
+        self.float32 = {kind for kind in kinds if kind.is_float()} == {pl.Float32}
         if any(kind == pl.String for kind in kinds):
             self.decimal = None
         if not self.width:

@@ -9,17 +9,17 @@ import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.arrays import ArraySource, NpyFile
-from pca_cli.tables.delimited import Delimited
-from pca_cli.tables.frames import FrameSource
-from pca_cli.tables.pandas_frames import pandas_source
-from pca_cli.tables.source import Source
+from pca_cli.tables.sources.arrays import ArraySource, NpyFile
+from pca_cli.tables.sources.frames import FrameSource
+from pca_cli.tables.sources.pandas_frames import pandas_source
+from pca_cli.tables.sources.source import Source
+from pca_cli.tables.sources.streams import Stream
+from pca_cli.tables.sources.text.delimited import Delimited
 from pca_cli.tables.spec import IRIS, ReadSpec
-from pca_cli.tables.streams import Stream
 
 
 def bundled_iris() -> str:
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     # A wheel holds a copy; a checkout has it at the top level.
     return str((package if (package / "data").is_dir() else package.parent) / "data" / IRIS)
 
@@ -50,11 +50,11 @@ def _open_file(path: str, spec: ReadSpec, known: Collection[str], live: bool, ke
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.\nCheck the path.") from None
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        from pca_cli.tables.workbook import Workbook
+        from pca_cli.tables.sources.workbook import Workbook
 
         return Workbook(stream, spec, known)
     if magic == b"PAR1" and (stream.head(5) == b"PAR1\x15" or path.endswith(".parquet")):
-        from pca_cli.tables.parquet import ParquetFile
+        from pca_cli.tables.sources.parquet import ParquetFile
 
         return ParquetFile(stream)
     return NpyFile(stream) if magic == b"\x93NUM" else Delimited(stream, spec, known, keep_blank)

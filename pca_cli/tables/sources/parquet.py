@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 
 from pca_cli.errors import DataError
 from pca_cli.limits import MB
-from pca_cli.tables.frames import FrameSource
-from pca_cli.tables.source import SAMPLE_ROWS
-from pca_cli.tables.streams import Stream
+from pca_cli.tables.sources.frames import FrameSource
+from pca_cli.tables.sources.source import SAMPLE_ROWS
+from pca_cli.tables.sources.streams import Stream
 
 _ROW_GROUP = 32 * MB
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pca_cli.errors import DataError
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.numbers import Floats
+from pca_cli.tables.cells.numbers import Floats
 
 _ROUNDING = 2e-3  # a spreadsheet adds the numbers that it holds, and saves the rounded ones that it shows
 _LAST_ROWS = 4  # a mean, a count or a note may follow the totals

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from pca_cli.tables.numbers import MISSING, NUMBER, WORD, Vocabulary, rough_value
-from pca_cli.tables.separator import usual
+from pca_cli.tables.cells.numbers import MISSING, NUMBER, WORD, Vocabulary, rough_value
+from pca_cli.tables.sources.text.separator import usual
 
 Record = list[str]
 

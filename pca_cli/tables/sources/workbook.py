@@ -13,12 +13,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from pca_cli.errors import DataError
 from pca_cli.limits import require_memory
-from pca_cli.tables.delimited import Delimited
-from pca_cli.tables.numbers import rough_value
-from pca_cli.tables.selection import select_one
-from pca_cli.tables.source import SAMPLE_ROWS
+from pca_cli.tables.cells.numbers import rough_value
+from pca_cli.tables.columns.selection import select_one
+from pca_cli.tables.sources.source import SAMPLE_ROWS
+from pca_cli.tables.sources.streams import CHUNK, Stream
+from pca_cli.tables.sources.text.delimited import Delimited
 from pca_cli.tables.spec import ReadSpec
-from pca_cli.tables.streams import CHUNK, Stream
 from pca_cli.wording import listed
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pca_cli.errors import DataError
-from pca_cli.tables.selection import Names, fold
+from pca_cli.tables.columns.selection import Names, fold
 
 _SUGGESTIONS = 5000  # names kept to correct a misspelling
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.source import Grid, Parsed, Positions, Source
-from pca_cli.tables.streams import Stream
+from pca_cli.tables.sources.source import Grid, Parsed, Positions, Source
+from pca_cli.tables.sources.streams import Stream
 
 CELLS_IN_PIECE = 2**19
 Piece = tuple[range, np.ndarray]
@@ -31,7 +31,7 @@ class ArraySource(Source):
                 f"{name} has shape {values.shape} and type {values.dtype}.\n"
                 "A table is a 2-D array of real numbers, with a row for each sample."
             )
-        self.name, self.header, self.single = name, header, values.dtype == np.float32
+        self.name, self.header, self.float32 = name, header, values.dtype == np.float32
         self._values, self._row_names, self._first = values, row_names, int(row_names is not None)
         self._rows, self.width, self._done = len(values), self._first + values.shape[1], 0
 
@@ -63,7 +63,7 @@ class ArraySource(Source):
         frame = pl.DataFrame({str(j): self._column(j, rows, values) for j in text.tolist()})
         if not np.array_equal(numeric - self._first, np.arange(values.shape[1])):
             values = values[:, numeric - self._first]
-        values = values if self.single else values.astype(np.float64, copy=False)
+        values = values if self.float32 else values.astype(np.float64, copy=False)
         return Parsed(values, frame, range(rows.start + 1, rows.stop + 1))
 
     def _column(self, j: int, rows: range, values: np.ndarray) -> pl.Series:

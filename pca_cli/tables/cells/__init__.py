@@ -1,0 +1,1 @@
+"""What a cell holds: a number, nothing, or a word."""

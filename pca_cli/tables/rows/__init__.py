@@ -1,0 +1,1 @@
+"""Rows that are no samples, or that the user leaves out."""

@@ -1,0 +1,1 @@
+"""Files, arrays and frames as pieces that threads can parse apart."""

@@ -1,0 +1,1 @@
+"""Rows out, to files that are replaced whole or not at all."""
