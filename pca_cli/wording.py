@@ -18,3 +18,13 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 def printable(text: str) -> str:
     """A cell may hold a line break, or an escape sequence that a terminal would obey."""
     return _CONTROL.sub(lambda match: " " if match[0].isspace() else ascii(match[0])[1:-1], text)
+
+
+def component_name(index: int, rotated: bool = False) -> str:
+    """`index` counts from 0."""
+    return f"{'RC' if rotated else 'PC'}{index + 1}"
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A sort key under which `b2` comes before `B10`."""
+    return re.sub("[0-9]+", lambda run: run[0].zfill(20), name.lower()), name

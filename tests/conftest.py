@@ -68,4 +68,4 @@ def small_blocks(monkeypatch):
     """Read a few hundred bytes at a time, so that a small file meets what a large one does."""
     monkeypatch.setattr("pca_cli.tables.sources.streams.CHUNK", 700)
     monkeypatch.setattr("pca_cli.tables.sources.streams.FIRST_CHUNK", 700)
-    monkeypatch.setattr("pca_cli.workflow.gathering.SMALL_TABLE", 0)
+    monkeypatch.setattr("pca_cli.workflow.summarising.SMALL_TABLE", 0)

@@ -10,9 +10,10 @@ import shlex
 import shutil
 
 import pytest
+import typer
 from support import ROOT, shell
 
-from pca_cli.cli.root import COMMANDS, root
+from pca_cli.cli.app import make_app
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "examples" / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -57,7 +58,8 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_the_options_that_are_named_exist(page):
-    commands = [root, *(root.get_command(None, name) for name in COMMANDS)]
+    root = typer.main.get_command(make_app())
+    commands = [root, *root.commands.values()]
     known = {name for command in commands for p in command.params for name in (*p.opts, *p.secondary_opts)}
     assert set(re.findall(r"`(--[a-z][a-z0-9-]*)", read(page))) <= known | {"--help"}
 

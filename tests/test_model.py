@@ -40,7 +40,10 @@ def test_a_version_1_model_with_every_step_means_what_the_docs_say(cli):
 @pytest.mark.parametrize("name", ["v1-plain.json", "v1-every-step.json"])
 def test_a_released_model_opens_whole(name):
     pca_cli.Model.load(RELEASED / name).save("again.json")
-    assert json.loads(Path("again.json").read_text()) == json.loads((RELEASED / name).read_text())
+    again, released = (json.loads(path.read_text()) for path in (Path("again.json"), RELEASED / name))
+    assert again.pop("format_version") >= released.pop("format_version")
+    for key, value in released.items():
+        assert value.items() <= again[key].items() if isinstance(value, dict) else value == again[key], key
 
 
 @pytest.mark.parametrize("options", ["", "--standardize --whiten", "--log2 --top 3 --missing mean --route svd"])
@@ -88,14 +91,15 @@ def test_k_may_only_shrink(cli, model):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ({"format_version": 2}, "Upgrade"),
+        ({"format_version": 3}, "Upgrade"),
         ({"mean": [1, 2]}, "one entry for each feature"),
-        ({"mean": ["a", "b", "c", "d"]}, "numbers"),
+        ({"mean": ["a", "b", "c", "d"]}, "mean"),
         ({"scale": [1, 0, 1, 1]}, "positive"),
         ({"components": [[1, 1, 0, 0]]}, "orthonormal"),
         ({"components": [[1, 0], [1]]}, "damaged"),
         ({"eigenvalues": [1, 2, 3, 4]}, "must fall"),
         ({"preparation": None}, "preparation"),
+        ({"rotation": {"method": "varimax", "matrix": [[1, 0], [0, 1]]}}, "k × k"),
     ],
 )
 def test_an_inconsistent_or_newer_model_is_named(cli, model, change, said):
@@ -103,6 +107,17 @@ def test_an_inconsistent_or_newer_model_is_named(cli, model, change, said):
     message = cli.error("transform", "iris.csv", "--model", model)
     assert model in message
     assert said in message
+
+
+@pytest.mark.parametrize(
+    "filler", [7, {"mean": 1}, {"mean": None}, {"loadings": [[1]]}, {"least": [[0]]}, {"noise": 0}]
+)
+def test_a_damaged_filler_is_a_data_error(filler):
+    saved = json.loads((RELEASED / "v1-every-step.json").read_text())
+    steps = saved["preparation"]
+    steps["filler"] = steps["filler"] | filler if isinstance(filler, dict) else filler
+    with pytest.raises(pca_cli.DataError, match=r"m\.json is damaged"):
+        pca_cli.Model.load(write("m.json", json.dumps(saved)))
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format_version": 1', "a,b\n1,2\n"])

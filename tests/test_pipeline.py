@@ -39,7 +39,7 @@ def test_several_files_are_matched_by_name(cli):
 
 
 def test_rows_keep_their_order_through_a_spill_to_disk(cli, small_blocks, monkeypatch):
-    monkeypatch.setattr("pca_cli.workflow.replay.MB", 50)
+    monkeypatch.setattr("pca_cli.workflow.cache._BUDGETS", {"fast": 24_000})
     x, names = factors(3000, 5, 2), [f"r{i}" for i in range(3000)]
     out = cli("transform", write_table("t.csv", x, who=names)).out
     assert [row["who"] for row in records(out)] == names

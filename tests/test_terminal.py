@@ -12,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 from support import IRIS, IRIS_VALUES, PCACTL, shell, write_table
 
-from pca_cli.cli.root import COMMANDS
+from pca_cli.cli.app import COMMANDS
 
 MARKUP = ["[bold]a[/s]", ":smile: *b* | <i>", "`c` [d](e) $f$", "\x1b[31mg_"]
 
@@ -94,8 +94,8 @@ def test_a_table_too_wide_is_split_and_no_digit_is_cut(cli):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_groups_and_an_example_that_runs(cli, command):
     out = cli(command, "--help").out
-    assert "Reading:" in out
-    assert "Output:" in out
+    assert "─ Reading ─" in out
+    assert "─ Output ─" in out
     assert max(map(len, out.splitlines())) <= 80
     cli("fit", "iris.csv", "--save", "model.json", "-o", "scores.csv")
     os.symlink(IRIS.parent, "data")
@@ -107,7 +107,7 @@ def test_help_has_groups_and_an_example_that_runs(cli, command):
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        ("--help", {"numpy", "polars", "matplotlib", "rich"}),
+        ("--help", {"numpy", "polars", "matplotlib"}),
         ("fit --help", {"numpy", "polars", "matplotlib"}),
         ("fit iris.csv", {"matplotlib", "scipy", "chardet", "jinja2", "distributed"}),
         ("transform iris.csv", {"matplotlib", "scipy", "rich"}),
@@ -116,12 +116,12 @@ def test_help_has_groups_and_an_example_that_runs(cli, command):
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     lines = shell(f"python -X importtime -m pca_cli {arguments}").stderr.splitlines()
     imported = {line.split("|")[-1].strip() for line in lines}
-    assert "click" in imported
+    assert "typer" in imported
     assert not imported & unwanted
 
 
 def test_completion_offers_commands_and_choices(cli):
-    assert "_PCACTL_COMPLETE" in cli("--show-completion", "bash").out
-    ask = "_PCACTL_COMPLETE=bash_complete COMP_WORDS='pcactl {}' COMP_CWORD={} pcactl".format
-    assert shell(ask("tra", 1)).stdout.split() == ["plain,transform", "plain,trace"]
-    assert shell(ask("fit --route s", 3)).stdout.split() == ["plain,svd"]
+    assert "_PCACTL_COMPLETE" in shell("pcactl --show-completion; :").stdout
+    ask = "_PCACTL_COMPLETE=complete_bash COMP_WORDS='pcactl {}' COMP_CWORD={} pcactl".format
+    assert shell(ask("tra", 1)).stdout.split() == ["transform", "trace"]
+    assert shell(ask("fit --route s", 3)).stdout.split() == ["svd"]

@@ -3,9 +3,9 @@
 import sys
 from collections import defaultdict
 
-import click
+import typer
 
-from pca_cli.cli.root import COMMANDS, root
+from pca_cli.cli.app import COMMANDS, make_app
 
 OPENING = """\
 # Commands and options
@@ -30,15 +30,16 @@ def takers(names):
     return ", ".join(names)
 
 
-context, panels = click.Context(root), defaultdict(lambda: defaultdict(list))
+root, panels = typer.main.get_command(make_app()), defaultdict(lambda: defaultdict(list))
 lines = [OPENING, "| command | does | example |", "|---|---|---|"]
 for name in COMMANDS:
-    command = root.get_command(context, name)
+    command = root.commands[name]
     example = command.help.split("Example: ")[1].splitlines()[0].replace("|", "\\|")
-    lines.append(f"| `{name}` | {command.short_help} | `{example}` |")
+    lines.append(f"| `{name}` | {command.help.splitlines()[0]} | `{example}` |")
     for option in command.params:
-        if isinstance(option, click.Option):
-            panels[command.flags[option.name].panel][option.get_help_record(context)].append(name)
+        if panel := option.rich_help_panel:
+            flags = " / ".join([", ".join(option.opts), *option.secondary_opts])
+            panels[panel][f"{flags} {option.metavar or ''}", option.help].append(name)
 
 for panel, options in panels.items():
     lines += ["", f"## {panel}", "", "| option | meaning | commands |", "|---|---|---|"]

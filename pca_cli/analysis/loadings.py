@@ -1,66 +1,86 @@
 """How the features relate to the components, in each of the senses that "loadings" is used."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pca_cli.analysis.associations import Association
 from pca_cli.analysis.kinds import LoadingKind
-from pca_cli.analysis.varimax import varimax
-from pca_cli.jacobi.arrays import Indices, Matrix, Vector
+from pca_cli.jacobi.arrays import Indices, Matrix, Vector, ratio
 from pca_cli.pca.model import Model
+from pca_cli.pca.spec import RotationMethod
 
 _TWINS = 0.9  # a correlation
 
 
 @dataclass(frozen=True)
-class Supplementary:
-    """Columns that were not fitted."""
-
-    names: tuple[str, ...]
-    correlations: Matrix  # with each component's scores
-    sd: Vector
-
-
-@dataclass(frozen=True)
 class Loadings:
     kind: LoadingKind
-    rotated: bool
+    rotation: RotationMethod | None
     components: list[str]
     features: tuple[str, ...]
     values: Matrix  # a row for each feature
-    shares: Vector  # of the total variance, for each component
-    supplementary: tuple[str, ...]
+    communalities: Vector  # the share of each feature's variance that the kept components hold
+    bounded: bool  # the values do not depend on the features' units
+    sums_of_squares: Vector  # for each component
+    shares: Vector  # of the total variance
+    correlations: Matrix  # between the components
+    supplementary: tuple[str, ...]  # the columns of numbers among the associations, where this kind has values for them
     supplementary_values: Matrix
+    associations: Sequence[Association]
+
+    def sorted(self) -> "Loadings":
+        """The features grouped by their strongest component, and within it by falling size."""
+        sizes = abs(self.values)
+        order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+        features = tuple(self.features[j] for j in order)
+        return replace(self, features=features, values=self.values[order], communalities=self.communalities[order])
 
 
-def find_loadings(
-    model: Model, kind: LoadingKind, rotate: bool = False, extra: Supplementary | None = None
-) -> Loadings:
-    scaled = model.components.T * np.sqrt(model.eigenvalues[: model.k])
-    turn = varimax(scaled) if rotate else np.eye(model.k)
-    scaled = scaled @ turn
-    variances = (scaled**2).sum(axis=0)
-    vectors = _over(scaled, np.sqrt(variances)) if rotate else model.components.T
-    correlations = np.clip(_over(scaled, np.sqrt(model.variances)[:, None]), -1, 1)
+def find_loadings(model: Model, kind: LoadingKind, associations: Sequence[Association] = ()) -> Loadings:
+    pattern, between = model.pattern, model.turn.correlations if model.turn else np.eye(model.k)
+    vectors = ratio(pattern, np.linalg.norm(pattern, axis=0)) if model.turn else model.components.T
+    structure = pattern @ between
+    correlations = np.clip(ratio(structure, np.sqrt(model.variances)[:, None]), -1, 1)
     values = {
         "vectors": vectors,
-        "scaled": scaled,
+        "scaled": pattern,
         "correlation": correlations,
         "cos2": correlations**2,
         "contribution": 100 * vectors**2,
     }[kind]
     # What was not fitted has no weight in a score, and contributes nothing.
-    others = np.empty((0, model.k))
-    described: tuple[str, ...] = ()
-    if extra and kind not in ("vectors", "contribution"):
-        described, others = extra.names, extra.correlations @ turn
-        if kind == "cos2":
-            others = others**2
-        elif kind == "scaled" and not model.standardized:
-            others = others * extra.sd[:, None]
-    components = [name.replace("P", "R") for name in model.names] if rotate else model.names
-    shares = variances / model.total_variance
-    return Loadings(kind, rotate, components, model.features, values + 0.0, shares, described, others)
+    numeric = [found for found in associations if found.centroids is None and kind not in ("vectors", "contribution")]
+    others = np.array([found.correlations for found in numeric]).reshape(-1, model.k)
+    if kind == "cos2":
+        others = others**2
+    elif kind == "scaled":
+        sd = [1.0 if model.standardized else found.sd for found in numeric]
+        others = np.linalg.solve(between, others.T * sd).T
+    return Loadings(
+        kind=kind,
+        rotation=model.rotation,
+        components=model.names,
+        features=model.features,
+        values=values + 0.0,
+        communalities=np.minimum(ratio((pattern * structure).sum(axis=1), model.variances), 1),
+        bounded=model.standardized or kind != "scaled",
+        sums_of_squares=model.sums_of_squares,
+        shares=model.shares,
+        correlations=between,
+        supplementary=tuple(found.column for found in numeric),
+        supplementary_values=others,
+        associations=associations,
+    )
+
+
+def level_centroids(model: Model) -> dict[str, Vector]:
+    """The mean scores of the rows that have each fitted level: cov(indicator, z)/share."""
+    levels = slice(len(model.features) - model.preparation.levels.count, None)
+    covariances = model.components.T[levels] * model.eigenvalues[: model.k] @ (model.components @ model.weights)
+    centroids = ratio(covariances * (model.divisor / model.weight), (model.mean / model.scale)[levels, None])
+    return dict(zip(model.features[levels], centroids, strict=True))
 
 
 def strongest(weights: Vector, count: int) -> Indices:
@@ -73,14 +93,10 @@ def telling_features(model: Model, rows: Matrix, count: int) -> list[int]:
     ranked = np.transpose([strongest(component, 500) for component in model.components]).ravel()
     candidates = list(dict.fromkeys(ranked.tolist()))
     x = rows[:, candidates] - model.mean[candidates]
-    x = _over(x, np.linalg.norm(x, axis=0))
+    x = ratio(x, np.linalg.norm(x, axis=0))
     taken: list[int] = []
     for i in range(len(candidates)):
         if len(taken) < count and (abs(x[:, i] @ x[:, taken]) < _TWINS).all():
             taken.append(i)
     order = dict.fromkeys([*taken, *range(len(candidates))])
     return sorted(candidates[i] for i in list(order)[:count])
-
-
-def _over(part: Matrix, whole: Matrix) -> Matrix:
-    return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)

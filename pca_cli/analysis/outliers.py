@@ -83,8 +83,8 @@ def _q_limit(model: Model, alpha: float, new_rows: bool) -> tuple[float | None, 
     saturated = new_rows and model.rank >= model.rows_used - model.centered and model.rank < len(model.features)
     if model.discarded_variance == 0 and not saturated:
         return None, "none: k equals the rank, so there is no residual variance"
-    held_out = model.q_held_out.moments if new_rows else None
-    moments = model.q_fitted.moments if held_out is None else held_out
+    held_out = model.q_held_out if new_rows else None
+    moments = model.q_fitted if held_out is None else held_out
     if moments is not None and moments[model.k - 1].all():
         mean, sd = moments[model.k - 1]
         freedom = 2 * (mean / sd) ** 2

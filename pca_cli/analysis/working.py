@@ -14,11 +14,10 @@ from pca_cli.jacobi.one_sided import orthogonalize
 from pca_cli.jacobi.settings import Settings
 from pca_cli.jacobi.two_sided import diagonalize
 from pca_cli.limits import require_memory
-from pca_cli.pca.routes import bounded, falling, from_rows
+from pca_cli.pca.routes import Setup, bounded, set_up
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec, Route
-from pca_cli.pca.spectrum import count_kept, signs
-from pca_cli.pca.summary import triangle
+from pca_cli.pca.spectrum import count_kept, falling, signs
 
 SHOWN_ROWS = 3
 
@@ -45,22 +44,19 @@ class Working:
     settings: Settings
     solver: Callable[[Settings], Iterator[Round]]
     head: Matrix  # the first rows of the matrix whose columns route two rotates
-    data: Data | None  # None for a bare matrix
+    data: Data | None = None  # None for a bare matrix
+    setup: Setup | None = None
 
     @classmethod
     def of_data(cls, route: Route, source: str, spec: FitSpec, settings: Settings, data: Data) -> "Working":
         scatter = data.scatter
         require_memory(10 * scatter.side**2, f"Tracing {scatter.side:,} columns", "Choose fewer with --columns.")
-        if route == "evd":
-            solver = partial(diagonalize, scatter.covariance, floors=scatter.covariance_floors)
-        elif scatter.wide:
-            r = triangle(scatter.matrix.T)
-            floors = scatter.noise * np.linalg.norm(r, axis=0) + np.linalg.norm(scatter.grain)
-            solver = partial(orthogonalize, r, floors=floors)
-        else:
-            solver = partial(orthogonalize, scatter.matrix, floors=scatter.factor_floors)
-        head = scatter.matrix.T[:SHOWN_ROWS] if scatter.wide else data.centred
-        return cls(route, source, spec, settings, solver, head, data)
+        setup, head = set_up(scatter, route), data.centred
+        if setup.lift:
+            head = (
+                scatter.matrix.T[:SHOWN_ROWS] if route == "evd" else _rounded_off(head @ setup.lift(np.eye(setup.size)))
+            )
+        return cls(route, source, spec, settings, setup.solver, head, data, setup)
 
     @classmethod
     def of_matrix(cls, route: Route, source: str, spec: FitSpec, settings: Settings, a: Matrix) -> "Working":
@@ -68,7 +64,7 @@ class Working:
             raise DataError(f"{source} has entries whose squares are beyond the range of a double.\nScale it down.")
         require_memory(10 * a.shape[1] ** 2, f"Tracing {a.shape[1]:,} columns", "Choose fewer with --columns.")
         if route == "svd":
-            return cls(route, source, spec, settings, partial(orthogonalize, a), a[:12], None)
+            return cls(route, source, spec, settings, partial(orthogonalize, a), a[:12])
         advice = "Route one needs a symmetric matrix. Fix it, or use --route svd, which takes any."
         if a.shape[0] != a.shape[1]:
             raise DataError(f"{source} is {a.shape[0]} × {a.shape[1]}, which is not square.\n{advice}")
@@ -76,7 +72,7 @@ class Working:
             i, j = unlike[0]
             entries = f"entry ({i + 1},{j + 1}) is {a[i, j]:.15g} and ({j + 1},{i + 1}) is {a[j, i]:.15g}"
             raise DataError(f"{source} is not symmetric: {entries}.\n{advice}")
-        return cls(route, source, spec, settings, partial(diagonalize, (a + a.T) / 2), a[:0], None)
+        return cls(route, source, spec, settings, partial(diagonalize, (a + a.T) / 2), a[:0])
 
     @property
     def size(self) -> int:
@@ -153,6 +149,11 @@ def _cleaned(a: Matrix) -> Matrix:
     return np.where(abs(a) <= 8 * EPS * root[:, None] * root, 0.0, a)
 
 
+def _rounded_off(rows: Matrix) -> Matrix:
+    """Likewise for the zeros of a triangle."""
+    return np.where(abs(rows) <= 64 * EPS * abs(rows).max(), 0.0, rows)
+
+
 def _off_norm(a: Matrix) -> float:
     off = a - np.diag(np.diag(a))
     unit = abs(off).max() or 1.0
@@ -177,15 +178,12 @@ class Conclusion:
     @classmethod
     def of(cls, working: Working, solution: Solution) -> "Conclusion":
         data, order, none = working.data, falling(solution.values), np.empty(0)
-        if data is None:
+        if data is None or (setup := working.setup) is None:
             v = solution.v[:, order]
             return cls(order, solution.values[order], v, signs(v), *[none] * 6)
         scatter, order = data.scatter, order[: data.scatter.most]
         values, v = np.maximum(solution.values[order], 0), solution.v[:, order]
-        if scatter.wide:
-            lifted = from_rows(scatter, v)
-            v = lifted * np.where((scatter.matrix @ lifted * v).sum(axis=0) < 0, -1, 1)
-        eigenvalues = values if working.route == "evd" else values**2 / scatter.divisor
+        v, eigenvalues = setup.lift(v) if setup.lift else v, setup.eigenvalues(solution)[order]
         kept = (v * signs(v))[:, : count_kept(eigenvalues, scatter.total, working.spec)]
         scores = data.centred[0] @ kept
         restored = scatter.mean + scatter.scale * (kept @ scores)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from pca_cli.cli.messages import say
-from pca_cli.errors import PcaError
+from pca_cli.errors import PcaError, UsageError
 
 
 @contextmanager
@@ -25,6 +25,13 @@ def boundary() -> Iterator[None]:
         place = f"{error.filename}: " if error.filename else ""
         advice = "Check the paths, and the free space where output and temporary files (TMPDIR) go."
         raise _failure(f"{place}{error.strerror or error}.\n{advice}") from None
+
+
+def usage_failure(message: str, command: list[str]) -> int:
+    """Typer's own complaints, in the form of ours. With no arguments it has none, and has shown the help."""
+    if message:
+        _failure(f"{message}\nSee `{' '.join(['pcactl', *command])} --help`.")
+    return UsageError.exit_status
 
 
 def _failure(message: str, status: int = 1) -> SystemExit:

@@ -14,10 +14,18 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit status."""
-    from pca_cli.cli.root import root
+    import typer
 
+    from pca_cli.cli.app import COMMANDS, make_app
+    from pca_cli.cli.boundary import usage_failure
+
+    app = make_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
     try:
-        root.main(list(arguments), prog_name="pcactl", obj=["pcactl", *arguments])
+        return int(app(list(arguments), prog_name="pcactl", obj=["pcactl", *arguments], standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        return usage_failure(
+            " ".join(error.format_message().split()), [name for name in arguments[:1] if name in COMMANDS]
+        )
     except SystemExit as ending:
         return int(ending.code or 0)
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from pca_cli.cli.options import Display
+from pca_cli.progress import latest
 from pca_cli.wording import printable
 
 if TYPE_CHECKING:
-    from pca_cli.workflow.replay import Replay
+    from pca_cli.cli.shared import Messages
 
 _PROGRESS_AFTER = 1.0  # seconds
 
@@ -24,20 +24,20 @@ def say(*lines: str) -> None:
         print(line, file=sys.stderr)
 
 
-def tell(display: Display, notes: Iterable[str]) -> None:
-    if not display.quiet:
+def tell(messages: "Messages", notes: Iterable[str]) -> None:
+    if not messages.quiet:
         sys.stdout.flush()
         say(*(f"Note: {note}" for note in dict.fromkeys(notes)))
 
 
 @contextmanager
-def progress(display: Display, table: "Replay | None", to_stdout: bool = False) -> Iterator[None]:
+def progress(messages: "Messages", to_stdout: bool = False) -> Iterator[None]:
     """Show a bar on a terminal once the work has taken a second, unless its rows are going to that terminal too."""
-    if display.quiet or not sys.stderr.isatty() or (to_stdout and sys.stdout.isatty()):
+    if messages.quiet or not sys.stderr.isatty() or (to_stdout and sys.stdout.isatty()):
         yield
         return
     done = threading.Event()
-    watcher = threading.Thread(target=_show_progress, args=(table, done), daemon=True)
+    watcher = threading.Thread(target=_show_progress, args=(done,), daemon=True)
     watcher.start()
     try:
         yield
@@ -46,7 +46,7 @@ def progress(display: Display, table: "Replay | None", to_stdout: bool = False) 
         watcher.join()
 
 
-def _show_progress(table: "Replay | None", done: threading.Event) -> None:
+def _show_progress(done: threading.Event) -> None:
     if done.wait(_PROGRESS_AFTER):
         return
     from rich.console import Console
@@ -56,9 +56,8 @@ def _show_progress(table: "Replay | None", done: threading.Event) -> None:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Working", total=None)
         while True:
-            rows, share = table.reached if table else (0, None)
-            reading = share is None or share < 1
-            bar.tasks[0].total = 1 if share is not None and reading else None  # None makes the bar pulse
-            bar.update(task, description=f"{rows:,} rows" if rows and reading else "Working", completed=share or 0)
+            now = latest()
+            bar.tasks[0].total = None if now.share is None else 1  # None makes the bar pulse
+            bar.update(task, description=now.task, completed=now.share or 0)
             if done.wait(0.1):
                 return

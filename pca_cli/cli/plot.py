@@ -1,35 +1,25 @@
-from typing import Annotated, get_args
+from typing import Annotated
 
-from pca_cli.cli.command import command
-from pca_cli.cli.inputs import outputs_beside, scene_of
+from pca_cli.api.options import PlotOptions
+from pca_cli.cli.guarding import outputs_beside
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import Display, Flag, ModelOption
-from pca_cli.pca.spec import FitSpec
-from pca_cli.plots.spec import Kind, PlotSpec
-from pca_cli.tables.spec import Input
+from pca_cli.cli.shared import Messages, output_option, with_groups
+from pca_cli.plots.spec import PlotSpec
 
 
-@command(without=["digits"])
+@with_groups()
 def plot(
-    kind: Annotated[Kind, Flag("", "KIND", f"KIND is one of {', '.join(get_args(Kind))}.")],
-    data: Input,
-    spec: FitSpec,
-    drawing: PlotSpec,
-    display: Display,
-    output: Annotated[str, Flag("-o|--output", "PATH", "The figure: .svg, .png or .pdf.")],
-    model: ModelOption = None,
+    options: PlotOptions, messages: Messages, output: Annotated[str, output_option("The figure: .svg, .png or .pdf.")]
 ) -> None:
     """Draw one figure, from a fit or a saved model.
 
     Example: pcactl plot biplot iris.csv --standardize --ellipses -o biplot.svg
     """
+    from pca_cli.api.plot import study_to_draw
     from pca_cli.plots.catalogue import open_figure, write_figures
-    from pca_cli.workflow.fitting import LIMITS, REPORT, SCORES
 
-    needs = LIMITS if kind == "outliers" else REPORT if kind in ("variance", "convergence") else SCORES
-    with outputs_beside(data, model) as outputs:
-        files = open_figure(outputs, kind, output)
-        scene = scene_of(data, spec, model, needs, drawing.components_wanted(kind), display)
-        with progress(display, None):
-            notes = write_figures(files, scene, drawing)
-    tell(display, notes)
+    with outputs_beside(options) as outputs, progress(messages):
+        files = open_figure(outputs, options.kind, output)
+        study = study_to_draw(options)
+        write_figures(files, study, options.part(PlotSpec))
+    tell(messages, study.notes)

@@ -1,40 +1,28 @@
 from typing import Annotated
 
-import click
+import typer
 
-from pca_cli.cli.command import command
-from pca_cli.cli.inputs import outputs_beside, scene_of
+from pca_cli.api.options import ReportOptions
+from pca_cli.cli.guarding import outputs_beside
 from pca_cli.cli.messages import progress, tell
-from pca_cli.cli.options import Display, Flag, ModelOption
-from pca_cli.pca.spec import FitSpec
-from pca_cli.plots.spec import PlotSpec
-from pca_cli.tables.spec import Input
+from pca_cli.cli.shared import Messages, output_option, with_groups
 
 
-@command(without=["shape", "dpi"])
+@with_groups()
 def report(
-    data: Input,
-    spec: FitSpec,
-    drawing: PlotSpec,
-    display: Display,
-    output: Annotated[str, Flag("-o|--output", "PATH", "The HTML page.")],
-    model: ModelOption = None,
+    options: ReportOptions,
+    messages: Messages,
+    context: typer.Context,
+    output: Annotated[str, output_option("The HTML page.")],
 ) -> None:
     """Write the whole analysis as one self-contained HTML page.
 
     Example: pcactl report iris.csv --standardize -o report.html
     """
-    from pca_cli.plots.scores import chosen_components
-    from pca_cli.views.figures import Figures
-    from pca_cli.views.report import render
-    from pca_cli.workflow.fitting import LIMITS
-    from pca_cli.workflow.reporting import find_all
+    from pca_cli.api.report import page_and_notes
 
-    with outputs_beside(data, model) as outputs:
-        page = outputs.open(output)
-        scene = scene_of(data, spec, model, LIMITS, drawing.components_wanted("scores"), display)
-        with progress(display, scene.table):
-            components = chosen_components(scene, drawing, "The report", 2, least=1)
-            found = find_all(scene, components, drawing.alpha, drawing.marker, drawing.annotate)
-            page.write(render(scene, found, drawing, Figures(display.digits), click.get_current_context().obj))
-    tell(display, scene.notes)
+    with outputs_beside(options) as outputs, progress(messages):
+        file = outputs.open(output)
+        page, notes = page_and_notes(options, context.obj)
+        file.write(page)
+    tell(messages, notes)

@@ -1,30 +1,40 @@
 """A result on stdout, in the format that was asked for."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
-from pca_cli.cli.options import Format
+from pca_cli.cli.messages import tell
+from pca_cli.cli.shared import Display, Format
 
 if TYPE_CHECKING:
+    from pca_cli.api.result import Result, Shown
     from pca_cli.views.document import Block
 
 
-def show(
-    form: Format,
-    document: Iterable["Block"],
-    as_json: Callable[[], object] = dict,
-    as_rows: Callable[[], Iterable[Sequence[object]]] = list,
-    stderr: bool = False,
-) -> None:
+def show_and_tell(result: "Result", display: Display) -> None:
+    show(result, display)
+    tell(display, result.notes)
+
+
+def show(result: "Shown", display: Display, stderr: bool = False, **details: Any) -> None:
+    """`details` are for the document."""
+    from pca_cli.views.numbers import NumberFormat
+
+    if display.form in ("json", "csv"):
+        from pca_cli.views.machine import csv_text, json_line
+
+        emit([json_line(result.as_json()) if display.form == "json" else csv_text(result.as_rows())], stderr)
+    else:
+        document = result.as_document(NumberFormat(display.digits), display.form != "table", **details)
+        show_document(document, display.form, stderr)
+
+
+def show_document(document: Iterable["Block"], form: Format, stderr: bool = False) -> None:
     if form == "table":
         from pca_cli.views.terminal import Terminal
 
         Terminal(stderr).show(document)
-    elif form in ("json", "csv"):
-        from pca_cli.views.machine import csv_text, json_line
-
-        emit([json_line(as_json()) if form == "json" else csv_text(as_rows())], stderr)
     else:
         from pca_cli.views import latex, markdown
 

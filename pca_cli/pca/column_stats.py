@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_cli.jacobi.arrays import Matrix, Vector
+from pca_cli.jacobi.arrays import Matrix, Vector, ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,21 +26,17 @@ class ColumnStats:
         gaps = np.isnan(deviations)
         deviations[gaps] = 0
         weight = w @ ~gaps if gaps.any() else np.full(x.shape[1], w.sum())
-        offset = _share(w @ deviations, weight)
+        offset = ratio(w @ deviations, weight)
         deviations -= offset
         deviations[gaps] = 0
         return cls(weight, origin + offset, w @ np.square(deviations, out=deviations), low, high)
 
     def merge(self, other: "ColumnStats") -> "ColumnStats":
         weight, shift = self.weight + other.weight, other.mean - self.mean
-        share = _share(other.weight, weight)
+        share = ratio(other.weight, weight)
         squares = self.squares + other.squares + self.weight * share * shift * shift
         low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
         return ColumnStats(weight, self.mean + share * shift, squares, low, high)
 
     def variance(self, ddof: int = 0) -> Vector:
-        return _share(self.squares, self.weight - ddof)
-
-
-def _share(part: Vector, whole: Vector) -> Vector:
-    return np.divide(part, whole, out=np.zeros(len(whole)), where=whole > 0)
+        return ratio(self.squares, self.weight - ddof)

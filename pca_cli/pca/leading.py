@@ -10,10 +10,10 @@ from pca_cli.jacobi.arrays import EPS, Matrix, Vector
 from pca_cli.jacobi.one_sided import orthogonalize
 from pca_cli.jacobi.two_sided import diagonalize
 from pca_cli.limits import require_memory
-from pca_cli.pca.routes import TRUSTED_ERROR, finish, from_rows
+from pca_cli.pca.routes import TRUSTED_ERROR, Setup, finish, from_rows
 from pca_cli.pca.scatter import Scatter
-from pca_cli.pca.spec import DEFAULT_K, FitSpec
-from pca_cli.pca.spectrum import Spectrum, count_reaching
+from pca_cli.pca.spec import DEFAULT_K, FitSpec, Route
+from pca_cli.pca.spectrum import Spectrum, count_wanted
 
 _SEED = 0
 _RESIDUAL = 1e-10  # ‖Av − λv‖/λ. The eigenvalue's own error is about the square of this
@@ -28,7 +28,7 @@ def solve_leading(scatter: Scatter, spec: FitSpec) -> Spectrum | None:
         require_memory(4 * size**2, f"Solving a flat spectrum of {size:,} components", "Use --top or --columns.")
         values, vectors = np.linalg.eigh(scatter.covariance)
         found = values[::-1], vectors[:, ::-1]
-    estimates, k = found[0], _wanted(found[0], scatter, spec)
+    estimates, k = found[0], count_wanted(found[0], scatter.total, spec)
     if k >= scatter.most or not EPS * estimates[0] < TRUSTED_ERROR * estimates[k - 1]:
         return None
     basis = np.ascontiguousarray(found[1][:, k - 1 :: -1])  # rising, the order that the rotations keep
@@ -40,18 +40,14 @@ def solve_leading(scatter: Scatter, spec: FitSpec) -> Spectrum | None:
     else:
         projected = basis.T @ scatter.covariance @ basis
     if spec.route == "svd":
-        spectrum = finish(partial(orthogonalize, columns), "svd", scatter, spec, k, True, basis.__matmul__)
+        solver = partial(orthogonalize, columns)
     else:
         solver = partial(diagonalize, (projected + projected.T) / 2)
-        spectrum = finish(solver, "evd", scatter, spec, k, True, basis.__matmul__)
+    route: Route = "svd" if spec.route == "svd" else "evd"
+    spectrum = finish(Setup(route, scatter, solver, k, True, basis.__matmul__), spec)
     reason = f"the {k} leading components of {scatter.most:,} were wanted, and ε·λ₁/λₖ is under {TRUSTED_ERROR:g}"
     solving = replace(spectrum.solving, leading_only=True, reason=reason)
     return replace(spectrum, solving=solving, next_eigenvalue=float(estimates[k]))
-
-
-def _wanted(estimates: Vector, scatter: Scatter, spec: FitSpec) -> int:
-    """k, by the estimates so far. They only rise, so under --variance k only falls."""
-    return count_reaching(estimates, scatter.total, spec.variance) if spec.variance else spec.k or DEFAULT_K
 
 
 def _krylov(scatter: Scatter, spec: FitSpec) -> tuple[Vector, Matrix] | None:
@@ -79,7 +75,7 @@ def _krylov(scatter: Scatter, spec: FitSpec) -> tuple[Vector, Matrix] | None:
         check_at = end + end // 5
         values, y = np.linalg.eigh(t[:end, :end])
         values, y = values[::-1], y[:, ::-1]
-        k = _wanted(values * scatter.total, scatter, spec)
+        k = count_wanted(values * scatter.total, scatter.total, spec)  # the estimates only rise, so k only falls
         if k >= end:
             continue
         wanted = np.ascontiguousarray(y[:, :k].T)

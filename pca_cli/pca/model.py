@@ -1,32 +1,22 @@
 """The result of a fit, and the maps between rows and scores."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from pca_cli.errors import DataError
+from pca_cli.errors import DataError, UsageError
 from pca_cli.jacobi.arrays import Matrix, Vector, frozen
-from pca_cli.pca.preparation import Preparation
-from pca_cli.pca.spec import Route
+from pca_cli.pca.preparation.sequence import Preparation
+from pca_cli.pca.simple_structure import SimpleStructure
+from pca_cli.pca.spec import RotationMethod, Route
 from pca_cli.pca.spectrum import Solving
+from pca_cli.pca.summary import SMALL_TABLE, centred_slabs
+from pca_cli.wording import component_name
 
-
-class Calibration:
-    """The mean and sd of Q after 1, 2 … k components, as k × 2, or None where the eigenvalues give them.
-
-    Measuring them can take ten more fits, so it waits until a limit is needed or the model is saved.
-    """
-
-    def __init__(self, measure: Callable[[], Matrix] | None = None) -> None:
-        self._measure = measure
-
-    @cached_property
-    def moments(self) -> Matrix | None:
-        measure, self._measure = self._measure, None  # let go of the rows
-        return measure() if measure else None
+# A mean within this many sd of zero costs a score under two digits of its sixteen, if it comes off afterwards.
+_SMALL_MEAN = 16
 
 
 @dataclass(frozen=True)
@@ -38,11 +28,15 @@ class Training:
     carried: tuple[str, ...] = ()
     na: tuple[str, ...] = ()
     transposed: bool = False
+    matrix: bool = False  # it was a covariance or correlation matrix, and had no rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """scores = (prepare(x) − mean)/scale · componentsᵀ, and divided by √λ when whitened."""
+    """scores = (prepare(x) − mean)/scale · componentsᵀ, then whitened and turned if asked.
+
+    It is plain data: no closure, no deferred work and no training row.
+    """
 
     preparation: Preparation
     mean: Vector
@@ -54,18 +48,21 @@ class Model:
     standardized: bool
     whitened: bool
     ddof: int
-    rows_used: int
+    rows_used: int  # zero for a matrix whose sample size was not given
     rows_skipped: int
     weight: float  # n, or the sum of the weights
     solving: Solving
     training: Training
     notes: tuple[str, ...] = ()
-    q_fitted: Calibration = field(default_factory=Calibration)
-    q_held_out: Calibration = field(default_factory=Calibration)
+    turn: SimpleStructure | None = None
+    # The mean and sd of Q after 1, 2 … k components, as k × 2, or None where the eigenvalues give them.
+    q_fitted: Matrix | None = None
+    q_held_out: Matrix | None = None
 
     def __post_init__(self) -> None:
-        for name in ("mean", "scale", "components", "eigenvalues", "variances"):
-            object.__setattr__(self, name, frozen(getattr(self, name)))
+        for name in ("mean", "scale", "components", "eigenvalues", "variances", "q_fitted", "q_held_out"):
+            if (array := getattr(self, name)) is not None:
+                object.__setattr__(self, name, frozen(array))
         shape = (len(self.features),)
         if not (self.mean.shape == self.scale.shape == self.variances.shape == self.components.shape[1:] == shape):
             raise DataError("the mean, scale, variances and components need one entry for each feature")
@@ -89,7 +86,11 @@ class Model:
 
     @property
     def names(self) -> list[str]:
-        return [f"PC{j + 1}" for j in range(self.k)]
+        return [component_name(j, self.turn is not None) for j in range(self.k)]
+
+    @property
+    def rotation(self) -> RotationMethod | None:
+        return self.turn.method if self.turn else None
 
     @property
     def rank(self) -> int:
@@ -126,7 +127,8 @@ class Model:
 
     @property
     def singular_values(self) -> Vector:
-        return np.sqrt(self.eigenvalues * self.divisor)
+        """NaN where n is not known."""
+        return np.sqrt(self.eigenvalues * (self.divisor if self.rows_used else np.nan))
 
     @property
     def explained_ratio(self) -> Vector:
@@ -148,13 +150,42 @@ class Model:
         return self.discarded_variance * (self.divisor / self.weight) / len(self.features)
 
     @property
-    def score_scale(self) -> Vector:
-        return np.sqrt(self.eigenvalues[: self.k]) if self.whitened else np.ones(self.k)
+    def sums_of_squares(self) -> Vector:
+        """The variance that each kept component accounts for, after any rotation."""
+        values = self.eigenvalues[: self.k]
+        return self.turn.sums_of_squares(values) if self.turn else values
+
+    @property
+    def shares(self) -> Vector:
+        return self.sums_of_squares / self.total_variance
+
+    @property
+    def score_variances(self) -> Vector:
+        return np.ones(self.k) if self.whitened or self.turn else self.eigenvalues[: self.k]
+
+    @cached_property
+    def weights(self) -> Matrix:
+        """p × k: the scores are X̃ times this."""
+        if not (self.whitened or self.turn):
+            return self.components.T
+        whitening = self.components.T / np.sqrt(self.eigenvalues[: self.k])
+        return whitening @ self.turn.for_scores if self.turn else whitening
+
+    @cached_property
+    def pattern(self) -> Matrix:
+        """p × k: V√λ, after any rotation. X̃ is about the scores of unit variance times its transpose."""
+        scaled = self.components.T * np.sqrt(self.eigenvalues[: self.k])
+        return scaled @ self.turn.matrix if self.turn else scaled
 
     def first(self, k: int) -> Self:
         """The same model with only its first k components."""
         if not 1 <= k <= self.k:
             raise DataError(f"The model keeps {self.k} components, not {k}.\nUse a smaller -k, or fit again.")
+        if self.turn and k < self.k:
+            raise UsageError(
+                f"The model's {self.k} components were rotated together, so none can be left out.\n"
+                f"Fit again with -k {k}."
+            )
         return replace(self, components=self.components[:k])
 
     def standard(self, prepared: Matrix) -> Matrix:
@@ -164,10 +195,26 @@ class Model:
             x /= self.scale
         return x
 
-    def scores(self, prepared: Matrix) -> Matrix:
-        z = self.standard(prepared) @ self.components.T
-        return z / self.score_scale if self.whitened else z
+    @cached_property
+    def _raw_weights(self) -> Matrix:
+        return np.ascontiguousarray(self.weights / self.scale[:, None])
+
+    @cached_property
+    def _mean_is_small(self) -> bool:
+        return bool((abs(self.mean) <= _SMALL_MEAN * self.scale * np.sqrt(self.variances))[self.variances > 0].all())
+
+    def scores(self, prepared: Matrix, out: Matrix | None = None) -> Matrix:
+        weights = self._raw_weights
+        z = np.empty((len(prepared), self.k)) if out is None else out
+        if prepared.size <= SMALL_TABLE:
+            return np.matmul(prepared - self.mean, weights, z)
+        if self._mean_is_small and prepared.dtype == np.float64:
+            return np.subtract(np.matmul(prepared, weights, z), self.mean @ weights, z)
+        for start, x in centred_slabs([prepared], self.mean):
+            np.matmul(x, weights, z[start : start + len(x)])
+        return z
 
     def restore(self, scores: Matrix) -> Matrix:
         """The rows that these scores stand for, in the original units."""
-        return self.preparation.undo(scores * self.score_scale @ self.components * self.scale + self.mean)
+        back = self.pattern.T if self.whitened or self.turn else self.components
+        return self.preparation.undo(scores @ back * self.scale + self.mean)

@@ -1,6 +1,5 @@
-"""A model as JSON, at full precision. docs/model.md describes the format."""
+"""A model as JSON, at full precision. The schema stands apart from the classes, and docs/model.md describes it."""
 
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,31 +7,101 @@ import numpy as np
 
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import frozen
-from pca_cli.pca.model import Calibration, Model
+from pca_cli.jacobi.settings import Order
+from pca_cli.pca.model import Model, Training
+from pca_cli.pca.preparation.sequence import STEPS, Preparation
+from pca_cli.pca.simple_structure import SimpleStructure
+from pca_cli.pca.spec import RotationMethod, Route
+from pca_cli.pca.spectrum import Solving
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 M = TypeVar("M", bound=Model)
+Rows = list[list[float]]
 
 
-@dataclass
-class _Envelope:
+class _Solving(msgspec.Struct):
+    route: Route
+    order: Order
+    warm_start: bool
+    rotations: int
+    off_max: tuple[float, ...]
+    leading_only: bool
+    reason: str
+
+
+class _Training(msgspec.Struct):
+    columns: tuple[str, ...]
+    named: bool
+    carried: tuple[str, ...]
+    na: tuple[str, ...]
+    transposed: bool
+    matrix: bool
+
+
+class _Rotation(msgspec.Struct):
+    method: RotationMethod
+    matrix: Rows
+
+
+class _Columns(msgspec.Struct):
+    columns: tuple[str, ...]
+
+
+class _Version(msgspec.Struct):
     format_version: int
 
 
+class _File(_Version):
+    preparation: dict[str, Any]  # `columns`, and each step's own keys
+    mean: list[float]
+    scale: list[float]
+    components: Rows
+    eigenvalues: list[float]
+    variances: list[float]
+    rotation: _Rotation | None
+    centered: bool
+    standardized: bool
+    whitened: bool
+    ddof: int
+    rows_used: int
+    rows_skipped: int
+    weight: float
+    solving: _Solving
+    training: _Training
+    notes: tuple[str, ...]
+    q_fitted: Rows | None
+    q_held_out: Rows | None
+
+
+# The keys that the model holds under the same names, as they are or as arrays.
+_PLAIN = ("centered", "standardized", "whitened", "ddof", "rows_used", "rows_skipped", "weight", "notes")
+_ARRAYS = ("mean", "scale", "components", "eigenvalues", "variances", "q_fitted", "q_held_out")
+
+
 def encode(model: Model) -> bytes:
-    fields = msgspec.to_builtins(model, enc_hook=_to_builtin)
-    return msgspec.json.format(msgspec.json.encode({"format_version": FORMAT_VERSION, **fields}), indent=1) + b"\n"
+    preparation: dict[str, Any] = {"columns": model.preparation.columns}
+    for kind in STEPS:
+        preparation |= kind.save(model.preparation.step(kind))
+    file = _File(
+        format_version=FORMAT_VERSION,
+        preparation=preparation,
+        rotation=_Rotation(model.turn.method, model.turn.matrix.tolist()) if model.turn else None,
+        solving=msgspec.convert(model.solving, _Solving, from_attributes=True),
+        training=msgspec.convert(model.training, _Training, from_attributes=True),
+        **{key: getattr(model, key) for key in (*_PLAIN, *_ARRAYS)},
+    )
+    return msgspec.json.format(msgspec.json.encode(file, enc_hook=lambda array: array.tolist()), indent=1) + b"\n"
 
 
 def decode(data: bytes, name: str, kind: type[M]) -> M:
     try:
-        version = msgspec.json.decode(data, type=_Envelope).format_version
-        if version <= FORMAT_VERSION:
-            model = msgspec.json.decode(data, type=kind, dec_hook=_from_builtin)
-            _check(model, version)
+        saved = msgspec.json.decode(data)
+        if (version := msgspec.convert(saved, _Version).format_version) <= FORMAT_VERSION:
+            model = _model(msgspec.convert(_migrated(saved, version), _File), kind)
+            _check(model)
             return model
-    except (msgspec.DecodeError, ValueError, IndexError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise DataError(
             f"{name} is damaged, or is not a model: {error}.\nMake one with `pcactl fit --save`."
         ) from error
@@ -41,45 +110,51 @@ def decode(data: bytes, name: str, kind: type[M]) -> M:
     )
 
 
-def _to_builtin(value: Any) -> Any:
-    return value.moments if isinstance(value, Calibration) else value.tolist()
+def _migrated(saved: dict[str, Any], version: int) -> dict[str, Any]:
+    """A file of any released version, in the present one."""
+    if version < 1:
+        raise ValueError("format_version must be at least 1")
+    if version == 1:  # which knew no categories, rotation or matrix input
+        for key, added in (("preparation", {"categories": None}), ("training", {"matrix": False})):
+            saved[key] = msgspec.convert(saved.get(key), dict) | added
+        saved["rotation"] = None
+    return saved
 
 
-def _from_builtin(kind: type, value: Any) -> Any:
-    if kind is Calibration and value is None:
-        return Calibration()
-    numbers = np.array(value)
-    if numbers.dtype.kind not in "fi":
-        raise ValueError("expected numbers")
-    return Calibration(frozen(numbers).view) if kind is Calibration else frozen(numbers)
+def _model(file: _File, kind: type[M]) -> M:
+    preparation = Preparation(msgspec.convert(file.preparation, _Columns).columns)
+    for step_kind in STEPS:
+        width = len(preparation.features) - preparation.levels.count * step_kind.numbers_only
+        if step := step_kind.load(msgspec.convert(file.preparation, step_kind.saved_form), width):
+            preparation = Preparation(preparation.columns, (*preparation.steps, step))
+    return kind(
+        preparation=preparation,
+        turn=SimpleStructure(file.rotation.method, frozen(file.rotation.matrix)) if file.rotation else None,
+        solving=Solving(**msgspec.structs.asdict(file.solving)),
+        training=Training(**msgspec.structs.asdict(file.training)),
+        **{key: getattr(file, key) for key in (*_PLAIN, *_ARRAYS)},
+    )
 
 
-def _check(model: Model, version: int) -> None:
+def _check(model: Model) -> None:
     """What a fit guarantees, and an edited file may not."""
-    preparation, values, v = model.preparation, model.eigenvalues, model.components
-    filler, width = preparation.filler, (len(preparation.columns),)
-    moments = [m for m in (model.q_fitted.moments, model.q_held_out.moments) if m is not None]
+    values, v, turn = model.eigenvalues, model.components, model.turn
+    columns = (*model.preparation.columns, *model.preparation.categorical)
+    moments = [m for m in (model.q_fitted, model.q_held_out) if m is not None]
     promises = {
-        "format_version must be at least 1": version >= 1,
-        "column names must differ": len(set(preparation.columns)) == len(preparation.columns),
-        "its columns must be among the training columns": set(preparation.columns) <= set(model.training.columns),
-        "`top` must list columns": all(j >= 0 for j in preparation.top or ()),
+        "column names must differ": len(set(columns)) == len(columns),
+        "its columns must be among the training columns": set(columns) <= {*model.training.columns, *model.carried},
         "scales must be positive": (model.scale > 0).all() and (model.standardized or (model.scale == 1).all()),
         "eigenvalues must fall, and not be negative": (np.diff(values, append=0) <= 0).all() and values[0] > 0,
         "eigenvalues must not exceed the total variance": values.sum() <= model.total_variance * (1 + 1e-6),
         "components must be orthonormal": np.allclose(v @ v.T, np.eye(model.k), rtol=0, atol=1e-8),
-        "whitened components must have variance": not model.whitened or model.k <= model.rank,
-        "the row counts must be positive": model.rows_used > 0 and model.divisor > 0,
+        "whitened or rotated components must have variance": not (model.whitened or turn) or model.k <= model.rank,
+        "the rotation must be k × k, and give scores of unit variance": not turn
+        or (turn.matrix.shape == (model.k, model.k) and np.allclose((turn.for_scores**2).sum(axis=0), 1)),
+        "the row counts must be positive": (model.rows_used > 0 or model.training.matrix) and model.divisor > 0,
+        "the solver must have made a round": len(model.solving.off_max) > 0,
         "Q needs a mean and an sd for each component": all(
             m.shape[1:] == (2,) and len(m) >= model.k and (m >= 0).all() for m in moments
-        ),
-        "filling needs a filler": (filler is not None) == (preparation.missing in ("mean", "iterative")),
-        "the filler needs one entry for each column": filler is None
-        or (
-            filler.mean.shape == filler.scale.shape == width
-            and (filler.least is None or filler.least.shape == width)
-            and (not len(filler.loadings) or (filler.loadings.shape[1:] == width and filler.noise > 0))
-            and (filler.scale > 0).all()
         ),
     }
     for promise, kept in promises.items():

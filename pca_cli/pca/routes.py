@@ -1,93 +1,101 @@
 """The two routes from a scatter to its whole spectrum, and how far route one can be trusted."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from pca_cli import progress
 from pca_cli.errors import ConvergenceError
 from pca_cli.jacobi.arrays import EPS, Matrix, Vector
-from pca_cli.jacobi.events import Round
+from pca_cli.jacobi.events import Round, Solution
 from pca_cli.jacobi.one_sided import orthogonalize
-from pca_cli.jacobi.settings import Settings
+from pca_cli.jacobi.settings import Order, Settings
 from pca_cli.jacobi.two_sided import diagonalize
 from pca_cli.limits import require_memory
 from pca_cli.pca import warm_start
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec, Route
-from pca_cli.pca.spectrum import Solving, Spectrum
+from pca_cli.pca.spectrum import Solving, Spectrum, falling
 from pca_cli.pca.summary import triangle
 from pca_cli.wording import counted
 
 LARGEST_ORDER_UP_TO = 16
-COLD_START_UP_TO = 64
 TRUSTED_ERROR = 1e-10
 # Past this span of scales, LAPACK's basis for ill-conditioned data mixes large columns into small ones.
 _WIDEST_WARM_SPAN = 1e8
 
 
-def solve(scatter: Scatter, route: Route, spec: FitSpec) -> Spectrum:
-    """Every eigenvalue by one route. Route two needs a factored scatter."""
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A scatter as the size × size problem that a solver rotates. `fit` drains the solver, and `trace` watches it."""
+
+    route: Route
+    scatter: Scatter
+    solver: Callable[[Settings], Iterator[Round]]
+    size: int
+    warm: bool
+    lift: Callable[[Matrix], Matrix] | None  # takes the problem's vectors to feature space, where it is a smaller one
+
+    def eigenvalues(self, solution: Solution) -> Vector:
+        values = solution.values
+        return np.maximum(values, 0) if self.route == "evd" else values**2 / self.scatter.divisor
+
+
+def set_up(scatter: Scatter, route: Route, warm: bool = False) -> Setup:
+    """For every eigenvalue. Route two needs a factored scatter."""
     size = scatter.side
     require_memory(10 * size**2, f"Solving for all {size:,} components", "Use --top or --columns, or a small -k.")
-    warm = spec.warm_start and size > COLD_START_UP_TO
     if warm and warm_start.span(scatter.sd) > _WIDEST_WARM_SPAN:
         warm = EPS * condition(scatter) < TRUSTED_ERROR
-    return (_route_one if route == "evd" else _route_two)(scatter, spec, warm)
+    return (_route_one if route == "evd" else _route_two)(scatter, warm)
 
 
-def _route_one(scatter: Scatter, spec: FitSpec, warm: bool) -> Spectrum:
+def _route_one(scatter: Scatter, warm: bool) -> Setup:
     a = scatter.covariance
-    solver = partial(diagonalize, a, floors=scatter.covariance_floors)
     basis = warm_start.for_covariance(a) if warm else None
-    lift = partial(from_rows, scatter) if scatter.wide else None
-    return finish(partial(solver, basis=basis), "evd", scatter, spec, len(a), warm, lift)
+    solver = partial(diagonalize, a, floors=scatter.covariance_floors, basis=basis)
+    return Setup("evd", scatter, solver, len(a), warm, partial(from_rows, scatter) if scatter.wide else None)
 
 
-def _route_two(scatter: Scatter, spec: FitSpec, warm: bool) -> Spectrum:
+def _route_two(scatter: Scatter, warm: bool) -> Setup:
     r, floors, lift = scatter.matrix, scatter.factor_floors, None
     if scatter.wide:
         # X̃ = L·Qᵀ: the same rows in a basis of their own span. Large features go first, to spare the small ones.
-        order = np.argsort(-scatter.sd, kind="stable")
+        order = falling(scatter.sd)
         q, upper = np.linalg.qr(r[:, order].T)
         q = q[np.argsort(order)]
         r, floors, lift = upper.T, np.sqrt(floors**2 @ q**2), q.__matmul__
     elif len(r) > r.shape[1]:
         r = triangle(r)
     solver = partial(orthogonalize, r, floors=floors, basis=warm_start.for_factor(r) if warm else None)
-    return finish(solver, "svd", scatter, spec, r.shape[1], warm, lift)
+    return Setup("svd", scatter, solver, r.shape[1], warm, lift)
 
 
 def from_rows(scatter: Scatter, u: Matrix) -> Matrix:
     """V = X̃ᵀU/σ. QR does the dividing, and also finds directions for components with σ = 0."""
-    return np.linalg.qr((u.T @ scatter.matrix).T)[0]
+    q, r = np.linalg.qr((u.T @ scatter.matrix).T)
+    return np.where(np.diag(r) < 0, -q, q)
 
 
-def finish(
-    solver: Callable[[Settings], Iterator[Round]],
-    route: Route,
-    scatter: Scatter,
-    spec: FitSpec,
-    size: int,
-    warm: bool,
-    lift: Callable[[Matrix], Matrix] | None,
-) -> Spectrum:
-    """Drain a solver of a size × size problem, and sort what it found."""
-    settings = Settings(spec.order or ("largest" if size <= LARGEST_ORDER_UP_TO else "cyclic"), spec.tol)
+def finish(setup: Setup, spec: FitSpec) -> Spectrum:
+    """Drain the solver, and sort what it found."""
+    settings = Settings(spec.order or default_order(setup.size), spec.tol)
     off_max, rotations = [], 0
-    for event in bounded(solver(settings), settings, size, spec.max_rounds):
-        off_max.append(event.off_max / (1 if route == "evd" else scatter.divisor))
+    for event in bounded(setup.solver(settings), settings, setup.size, spec.max_rounds):
+        progress.report(f"Solving, round {event.number + 1}")
+        off_max.append(event.off_max / (1 if setup.route == "evd" else setup.scatter.divisor))
         rotations += event.rotated
     assert event.solution
-    values = event.solution.values
-    eigenvalues = np.maximum(values, 0) if route == "evd" else values**2 / scatter.divisor
+    eigenvalues = setup.eigenvalues(event.solution)
     order = falling(eigenvalues)
-    solving = Solving(route, settings.order, warm, rotations, tuple(off_max))
-    return Spectrum(eigenvalues[order][: scatter.most], event.solution.v[:, order], lift, solving)
+    solving = Solving(setup.route, settings.order, setup.warm, rotations, tuple(off_max))
+    return Spectrum(eigenvalues[order][: setup.scatter.most], event.solution.v[:, order], setup.lift, solving)
 
 
-def falling(values: Vector) -> np.ndarray:
-    return np.argsort(-values, kind="stable")
+def default_order(size: int) -> Order:
+    return "largest" if size <= LARGEST_ORDER_UP_TO else "cyclic"
 
 
 def bounded(events: Iterator[Round], settings: Settings, size: int, most: int | None) -> Iterator[Round]:
@@ -107,7 +115,7 @@ def condition(scatter: Scatter) -> float:
     a, live = scatter.covariance, scatter.varies
     if not scatter.wide:
         a = a[np.ix_(live, live)] / np.outer(scatter.sd[live], scatter.sd[live])
-    values = np.linalg.eigvalsh(a)[::-1][: scatter.most]
+    values = np.linalg.eigvalsh(a)[::-1][: scatter.room]
     return float(values[0] / values[-1]) if values[-1] > EPS * values[0] else np.inf
 
 

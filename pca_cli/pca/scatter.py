@@ -15,6 +15,17 @@ from pca_cli.wording import counted
 _SMALLEST = float(np.finfo(np.float64).tiny)
 
 
+@dataclass(frozen=True)
+class Levels:
+    """The indicator columns of categories, which follow the numbers."""
+
+    count: int = 0
+    columns: int = 0  # that they stand for. Each one's indicators sum to 1, and so cost a dimension
+
+
+NO_LEVELS = Levels()
+
+
 @dataclass(frozen=True, eq=False)
 class Scatter:
     """X̃, the centred and optionally standardised data, as its co-moments or as a factor of them."""
@@ -29,9 +40,12 @@ class Scatter:
     scale: Vector
     sd: Vector  # of each column of X̃; exactly zero for a constant
     grain: Vector  # ε·|mean| in X̃'s units: what a double cannot resolve beside the mean
+    dependencies: int = 0  # exact linear relations that the preparation itself has made
 
     @classmethod
-    def of(cls, summary: Summary, spec: FitSpec, features: Sequence[str]) -> "Scatter":
+    @np.errstate(over="ignore", invalid="ignore")
+    def of(cls, summary: Summary, spec: FitSpec, features: Sequence[str] = (), levels: Levels = NO_LEVELS) -> "Scatter":
+        summary = summary.as_frequencies()
         divisor = summary.weight - spec.ddof
         if divisor <= 0:
             raise DataError(f"--ddof {spec.ddof} leaves nothing to divide by with {summary.weight:g} rows.\nLower it.")
@@ -40,8 +54,9 @@ class Scatter:
         variance = summary.squares / divisor
         beyond = ~np.isfinite(variance * len(variance)) | (summary.varies & (variance < _SMALLEST))
         if beyond.any():
+            j = int(np.argmax(beyond))
             raise DataError(
-                f'The variance of column "{features[int(np.argmax(beyond))]}" is beyond the range of a double '
+                f'The variance of column "{features[j] if features else j + 1}" is beyond the range of a double '
                 "(about 1e-308 to 1e308).\nChange its units, or leave it out with --exclude."
             )
         sd, grain = np.sqrt(variance), EPS * abs(summary.mean)
@@ -52,6 +67,9 @@ class Scatter:
                 "analyse.\nCheck what was read with `pcactl describe`."
             )
         scale = np.where(varies & spec.standardize, sd, 1.0)
+        if levels.count:  # by √share, under which a column's levels weigh as its χ² distance does
+            own = slice(-levels.count, None)
+            scale[own] = np.where(varies[own], np.sqrt(abs(summary.mean[own]) * summary.weight / divisor), 1.0)
         gain, matrix = varies / scale, summary.matrix
         if (gain != 1).any():
             matrix = matrix * (gain if summary.factored else np.outer(gain, gain))
@@ -61,16 +79,22 @@ class Scatter:
             count=summary.count,
             weight=summary.weight,
             divisor=divisor,
-            most=min(summary.count - spec.center, len(sd)),
+            most=min(summary.count - spec.center, len(sd) - levels.columns),
             mean=summary.mean,
             scale=scale,
             sd=sd * gain,
             grain=grain * gain,
+            dependencies=levels.columns,
         )
 
     @property
     def varies(self) -> Mask:
         return self.sd > 0
+
+    @property
+    def room(self) -> int:
+        """The rank, unless the columns happen to depend on each other."""
+        return max(min(self.most, int(self.varies.sum()) - self.dependencies), 1)
 
     @property
     def total(self) -> float:

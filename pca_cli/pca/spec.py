@@ -1,57 +1,57 @@
 """The preparing and fitting options, and the one home of their defaults."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Literal, get_args
+from typing import Annotated, Literal
 
 from pca_cli.errors import UsageError
 from pca_cli.jacobi.settings import Order, Settings
+from pca_cli.options import FITTING, PREPARING, Help, Options
 
 Route = Literal["evd", "svd"]
 RouteChoice = Literal["auto", "evd", "svd"]
 Missing = Literal["drop", "mean", "iterative", "error"]
 Normalize = Literal["total", "l2", "snv"]
+RotationMethod = Literal["varimax", "promax", "oblimin"]
 
 DEFAULT_K = 2
 
 
-@dataclass(frozen=True)
-class FitSpec:
-    # Preparing, in this order.
-    missing: Missing = "drop"
-    normalize: Normalize | None = None
-    log2: bool = False
-    top: int | None = None
-    center: bool = True
-    standardize: bool = False
-    # Fitting.
-    route: RouteChoice = "auto"
-    k: int | None = None
-    variance: float | None = None
-    ddof: int = 0
-    whiten: bool = False
-    order: Order | None = None
-    tol: float = Settings.tol
-    max_rounds: int | None = None
-    warm_start: bool = True
+@dataclass(frozen=True, kw_only=True)
+class FitSpec(Options):
+    missing: Annotated[
+        Missing, Help(PREPARING, "HOW", "For missing cells: drop the row (default), mean, iterative or error.")
+    ] = "drop"
+    normalize: Annotated[
+        Normalize | None, Help(PREPARING, "HOW", "Scale each row: total (to a million), l2 or snv.")
+    ] = None
+    log2: Annotated[bool, Help(PREPARING, None, "Take log2(x + 1).")] = False
+    top: Annotated[int | None, Help(PREPARING, "N", "Keep the N features of most variance.", least=1)] = None
+    center: Annotated[
+        bool, Help(PREPARING, None, "Subtract the mean (default), or do not.", "--center/--no-center")
+    ] = True
+    standardize: Annotated[bool, Help(PREPARING, None, "Divide each feature by its sd.")] = False
 
-    def __post_init__(self) -> None:
-        for flag, word, allowed in [
-            ("--missing", self.missing, get_args(Missing)),
-            ("--normalize", self.normalize, get_args(Normalize)),
-            ("--route", self.route, get_args(RouteChoice)),
-            ("--order", self.order, get_args(Order)),
-        ]:
-            if word is not None and word not in allowed:
-                raise UsageError(f"{flag} must be one of {', '.join(allowed)}, not {word!r}.")
-        for flag, count, least in [
-            ("-k", self.k, 1),
-            ("--top", self.top, 1),
-            ("--max-rounds", self.max_rounds, 1),
-            ("--ddof", self.ddof, 0),
-        ]:
-            if count is not None and not (isinstance(count, Integral) and count >= least):
-                raise UsageError(f"{flag} must be a whole number from {least} up, not {count!r}.")
+    k: Annotated[int | None, Help(FITTING, "N", "Keep N components. Default 2.", "-k", least=1)] = None
+    variance: Annotated[
+        float | None, Help(FITTING, "SHARE", "Keep the fewest that reach this share, such as 0.95.")
+    ] = None
+    route: Annotated[RouteChoice, Help(FITTING, "ROUTE", "auto (default), evd (the covariance) or svd (the data).")] = (
+        "auto"
+    )
+    rotate: Annotated[
+        RotationMethod | None, Help(FITTING, "HOW", "Rotate the kept components: varimax, promax or oblimin.")
+    ] = None
+    whiten: Annotated[bool, Help(FITTING, None, "Scale the scores to unit variance.")] = False
+    ddof: Annotated[int, Help(FITTING, "N", "Divide by n − N. Default 0; R and scikit-learn use 1.", least=0)] = 0
+    sample_size: Annotated[int | None, Help(FITTING, "N", "The number of rows behind a --matrix.", least=2)] = None
+    order: Annotated[Order | None, Help(FITTING, "ORDER", "The pivot order: largest or cyclic.")] = None
+    tol: Annotated[float, Help(FITTING, "X", "The relative tolerance. Default 1e-12.")] = Settings.tol
+    max_rounds: Annotated[int | None, Help(FITTING, "N", "Fail if round N has not converged.", least=1)] = None
+    warm_start: Annotated[
+        bool, Help(FITTING, None, "Start a large solve from LAPACK's basis (default).", "--warm-start/--no-warm-start")
+    ] = True
+
+    def check(self) -> None:
         if self.variance is not None and not 0 < self.variance <= 1:
             raise UsageError(f"--variance is a share above 0 and at most 1, such as 0.95, not {self.variance}.")
         if self.variance is not None and self.k is not None:

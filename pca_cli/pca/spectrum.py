@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pca_cli.errors import DataError
-from pca_cli.jacobi.arrays import Matrix, Vector
+from pca_cli.jacobi.arrays import Indices, Matrix, Vector
 from pca_cli.jacobi.settings import Order
 from pca_cli.pca.spec import DEFAULT_K, FitSpec, Route
-from pca_cli.wording import counted
 
 # Entries this close to the largest count as tied, so that rounding cannot pick a component's sign.
 SIGN_TIE = 1e-8
@@ -42,6 +40,10 @@ class Spectrum:
         return v * signs(v) + 0.0  # adding zero turns −0.0 into 0.0
 
 
+def falling(values: Vector) -> Indices:
+    return np.argsort(-values, kind="stable")
+
+
 def signs(v: Matrix) -> Vector:
     """±1 for each column, so that its entry of largest magnitude is positive. The first of a tie wins."""
     first = np.argmax(abs(v) >= (1 - SIGN_TIE) * abs(v).max(axis=0), axis=0)
@@ -57,12 +59,11 @@ def count_reaching(eigenvalues: Vector, total: float, share: float) -> int:
     return min(int(np.searchsorted(np.cumsum(eigenvalues), share * total * (1 - 1e-13))) + 1, rank)
 
 
+def count_wanted(eigenvalues: Vector, total: float, spec: FitSpec) -> int:
+    """k by the options, which may be more than the data has."""
+    return count_reaching(eigenvalues, total, spec.variance) if spec.variance else spec.k or DEFAULT_K
+
+
 def count_kept(eigenvalues: Vector, total: float, spec: FitSpec) -> int:
-    rank = int(np.count_nonzero(eigenvalues))
-    k = count_reaching(eigenvalues, total, spec.variance) if spec.variance else spec.k or min(DEFAULT_K, rank)
-    if spec.whiten and k > rank:
-        raise DataError(
-            f"Cannot whiten {counted(k, 'component')}: the data has rank {rank}, and the rest have no variance."
-            f"\nUse -k {rank} or less."
-        )
-    return k
+    """Likewise, but only -k can ask for components that have no variance."""
+    return spec.k or min(count_wanted(eigenvalues, total, spec), int(np.count_nonzero(eigenvalues)))

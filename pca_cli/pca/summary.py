@@ -1,5 +1,6 @@
 """All that PCA needs of any number of rows, in a form that two sets of rows can merge."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,8 @@ from pca_cli.jacobi.arrays import Mask, Matrix, Vector
 
 # Up to this many cells are summed in one fixed order, so that how a file was saved changes not even the last bit.
 SMALL_TABLE = 2**15
+_SLAB_CELLS = 2**16  # half a megabyte, which stays in a core's own cache between centring and multiplying
+_SLAB_ROWS = 1024  # at least, or adding up the p × p products would cost more than making them
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Summary:
     varies: Mask  # tells a constant column from one whose squares underflow
     matrix: Matrix
     factored: bool
+    whole_weights: bool = True
 
     @property
     def mean(self) -> Vector:
@@ -56,7 +60,15 @@ class Summary:
             varies=self.varies | other.varies | (shift != 0),
             matrix=matrix,
             factored=self.factored,
+            whole_weights=self.whole_weights and other.whole_weights,
         )
+
+    def as_frequencies(self) -> "Summary":
+        """Weights that are not whole numbers count no rows. They are relative, and so are made to sum to n."""
+        if self.whole_weights:
+            return self
+        gain = self.count / self.weight
+        return replace(self, weight=float(self.count), matrix=self.matrix * (np.sqrt(gain) if self.factored else gain))
 
     def multiplied(self) -> "Summary":
         return replace(self, matrix=self.matrix.T @ self.matrix, factored=False) if self.factored else self
@@ -71,12 +83,14 @@ class Summary:
 def summarize(
     parts: list[Matrix], weights: Vector | None = None, *, factored: bool = False, compress: bool = True
 ) -> Summary:
-    """Summarise the rows of `parts`, which are finite and not all empty. Weights are positive frequencies.
+    """Summarise the rows of `parts`, which are finite and not all empty. Weights are positive.
 
     With `compress` off, a factored summary keeps its centred rows however many they are.
     """
     origin = next(part[0] for part in parts if len(part)).astype(np.float64)
     n, p = sum(map(len, parts)), len(origin)
+    if weights is None and not factored and n * p > SMALL_TABLE and (summary := _in_one_pass(parts, origin)):
+        return summary
     x = np.empty((n, p), order="F" if n * p <= SMALL_TABLE or parts[0].flags.f_contiguous else "C")
     start = 0
     for part in parts:
@@ -90,7 +104,43 @@ def summarize(
     if weights is not None:
         x *= np.sqrt(weights)[:, None]
     matrix = x.T @ x if not factored else _compress(x) if compress else x
-    return Summary(len(x), float(w.sum()), origin, offset, varies, matrix, factored)
+    whole = weights is None or bool((weights == np.floor(weights)).all())
+    return Summary(len(x), float(w.sum()), origin, offset, varies, matrix, factored, whole)
+
+
+def _in_one_pass(parts: list[Matrix], row: Vector) -> Summary | None:
+    """Co-moments about a guess at the mean, less n·ddᵀ for the guess's error d, with no centred copy of the whole.
+
+    None where that subtraction would cancel more than one bit, or where squares have left a double's range.
+    """
+    n, p = sum(map(len, parts)), len(row)
+    some = np.concatenate([part[:: n // 64 + 1] for part in parts])
+    origin = row + (some - row).mean(axis=0)  # exact for a constant column
+    matrix, sums = np.zeros((p, p)), np.zeros(p)
+    for _, x in centred_slabs(parts, origin):
+        matrix += x.T @ x
+        sums += np.ones(len(x)) @ x
+    squares, offset = np.diag(matrix), sums / n
+    varies = squares > 0
+    if not (2 * n * offset**2 <= squares).all() or not np.isfinite(squares).all():
+        return None
+    if not varies.all() and any((part[:, ~varies] != origin[~varies]).any() for part in parts):
+        return None
+    matrix -= np.outer(np.sqrt(n) * offset, np.sqrt(n) * offset)
+    return Summary(n, float(n), origin, offset, varies, matrix, False)
+
+
+def centred_slabs(parts: list[Matrix], origin: Vector) -> Iterator[tuple[int, Matrix]]:
+    """Each slab's first row within its part, and its rows less `origin`. One buffer holds them all in turn."""
+    p, by_column = len(origin), parts[0].strides[0] < parts[0].strides[1]
+    height = min(max(_SLAB_CELLS // p, min(_SLAB_ROWS, 16 * _SLAB_CELLS // p), 1), max(map(len, parts)))
+    buffer = np.empty((height, p), order="F" if by_column else "C")
+    # numpy pays for each row that it starts on, so short rows are subtracted from as one long one.
+    repeated = origin if by_column or height * p > _SLAB_CELLS else np.tile(origin, (height, 1))
+    for part in parts:
+        for start in range(0, len(part), height):
+            rows = part[start : start + height]
+            yield start, np.subtract(rows, repeated[: len(rows)] if repeated.ndim > 1 else origin, buffer[: len(rows)])
 
 
 def _compress(factor: Matrix) -> Matrix:

@@ -14,7 +14,8 @@ from pca_cli.plots.naming import LONGEST_NAME, Name, place_names
 from pca_cli.plots.scores import chosen_components, draw_scores, name_points, plane_figure
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import FAINT, INK, axis_title, new_figure, short_names
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.points import find_points
+from pca_cli.workflow.study import Study
 
 _ALL_NAMED_UP_TO, _NAMED = 16, 10
 _FAINT_UP_TO = 1500
@@ -22,8 +23,8 @@ _SUPPLEMENTARY = "#882255"
 
 
 class _Arrows:
-    def __init__(self, scene: Scene, kind: LoadingKind, components: list[int]) -> None:
-        found = find_loadings(scene.model, kind, extra=scene.supplementary)
+    def __init__(self, study: Study, kind: LoadingKind, components: list[int]) -> None:
+        found = find_loadings(study.model, kind, study.supplementary)
         names, p = short_names([*found.features, *found.supplementary], LONGEST_NAME), len(found.features)
         self.features, self.tips = names[:p], found.values[:, components]
         self.others, self.other_tips = names[p:], found.supplementary_values[:, components]
@@ -65,37 +66,37 @@ class _Arrows:
         return names, np.vstack([share * tips for share in np.linspace(0.2, 1, 30)])
 
 
-def biplot(scene: Scene, spec: PlotSpec) -> Figure:
-    components = chosen_components(scene, spec, "biplot", 2)
-    points = scene.points(components, spec.marker, spec.annotate)
+def biplot(study: Study, spec: PlotSpec) -> Figure:
+    components = chosen_components(study, spec, "biplot", 2)
+    points = find_points(study, components, spec.marker, spec.annotate)
     figure = plane_figure(points, 7.2, spec)
     axes = figure.add_subplot()
-    at = draw_scores(axes, scene, spec, points, components)
-    arrows = _Arrows(scene, "scaled", components)
+    at = draw_scores(axes, study, spec, points, components)
+    arrows = _Arrows(study, "scaled", components)
     longest = np.hypot(*arrows.tips.T).max() or 1.0
     stretch = 0.8 * np.percentile(np.hypot(*at.T), 99) / longest
-    if arrows.others and not scene.model.standardized:
+    if arrows.others and not study.model.standardized:
         # Their own units are not the features', so only their direction and correlation are drawn.
-        arrows.other_tips = _Arrows(scene, "correlation", components).other_tips * longest
+        arrows.other_tips = _Arrows(study, "correlation", components).other_tips * longest
     arrows.tips, arrows.other_tips = stretch * arrows.tips, stretch * arrows.other_tips
     names, spots = arrows.draw(axes)
     axes.set_xlabel(f"{axes.get_xlabel()}; arrows are V√λ × {stretch:.3g}")
     axes.margins(0.12)
     add_key(figure, axes, points.colours, points.shapes)
     place_names(figure, axes, names, np.vstack([spots, at[:: len(at) // 600 + 1]]))
-    name_points(figure, axes, scene, spec, points, at)
+    name_points(figure, axes, study, spec, points, at)
     return figure
 
 
-def circle(scene: Scene, spec: PlotSpec) -> Figure:
-    components = chosen_components(scene, spec, "circle", 2)
+def circle(study: Study, spec: PlotSpec) -> Figure:
+    components = chosen_components(study, spec, "circle", 2)
     figure = new_figure((5.8, 5.2))
     axes = figure.add_subplot(aspect="equal", xlim=(-1.5, 1.5), ylim=(-1.25, 1.25))
     axes.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
-    axes.set_xlabel(f"Correlation with {axis_title(scene.model, components[0])}")
-    axes.set_ylabel(f"Correlation with {axis_title(scene.model, components[1])}")
+    axes.set_xlabel(f"Correlation with {axis_title(study.model, components[0])}")
+    axes.set_ylabel(f"Correlation with {axis_title(study.model, components[1])}")
     axes.add_patch(Circle((0, 0), 1, fill=False, color="#888888", linewidth=0.7))
     axes.axhline(0, color=FAINT, linewidth=0.5)
     axes.axvline(0, color=FAINT, linewidth=0.5)
-    place_names(figure, axes, *_Arrows(scene, "correlation", components).draw(axes))
+    place_names(figure, axes, *_Arrows(study, "correlation", components).draw(axes))
     return figure

@@ -11,9 +11,9 @@ from pca_cli.plots.spec import Kind, PlotSpec
 from pca_cli.plots.style import FORMATS, drawing, saved
 from pca_cli.tables.spec import STDIO
 from pca_cli.tables.writing.outputs import Output, Outputs
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.study import Study
 
-DRAW: dict[Kind, Callable[[Scene, PlotSpec], Figure]] = {
+DRAW: dict[Kind, Callable[[Study, PlotSpec], Figure]] = {
     "scores": scores.scores,
     "scores3d": scores.scores3d,
     "biplot": arrows.biplot,
@@ -43,19 +43,17 @@ def open_figure(outputs: Outputs, kind: Kind, name: str) -> Files:
     return {kind: [outputs.open(name)]}
 
 
-def open_folder(outputs: Outputs, folder: str) -> Files:
-    """The files of --plots."""
+def open_folder(outputs: Outputs, folder: str, rows: bool) -> Files:
+    """The files of --plots. A matrix has no `rows`, and so no scores."""
     outputs.folder(folder)
-    kinds: list[Kind] = ["convergence", "scores", "variance"]
+    kinds: list[Kind] = ["convergence", "scores" if rows else "loadings", "variance"]
     return {kind: [outputs.open(str(Path(folder, f"{kind}.{form}"))) for form in ("svg", "png")] for kind in kinds}
 
 
-def write_figures(files: Files, scene: Scene, spec: PlotSpec | None = None) -> list[str]:
-    """Return the scene's notes."""
+def write_figures(files: Files, study: Study, spec: PlotSpec | None = None) -> None:
     spec = spec or PlotSpec()
-    with drawing(scene.notes):
+    with drawing(study.remarks):
         for kind, outputs in files.items():
-            figure = DRAW[kind](scene, spec)
+            figure = DRAW[kind](study, spec)
             for output in outputs:
                 output.write(saved(figure, _form(output.name), spec.dpi))
-    return scene.notes

@@ -10,13 +10,14 @@ from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Vector
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import FAINT, axis_title, new_figure
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.points import find_points
+from pca_cli.workflow.study import Study
 
 _MOST_COMPONENTS, _ORIGINALS = 47, 8
 
 
-def _image_shape(scene: Scene, spec: PlotSpec) -> tuple[int, ...]:
-    p = len(scene.model.features)
+def _image_shape(study: Study, spec: PlotSpec) -> tuple[int, ...]:
+    p = len(study.model.features)
     shape = spec.image or (math.isqrt(p),) * 2
     if math.prod(shape) != p:
         fault = f"--shape {spec.shape} has {math.prod(shape):,} pixels" if spec.shape else "They make no square image"
@@ -37,17 +38,17 @@ def _height(shape: tuple[int, ...], width: float) -> float:
     return width * min(max(shape[0] / shape[1], 0.3), 2)
 
 
-def components(scene: Scene, spec: PlotSpec) -> Figure:
-    model, shape = scene.model, _image_shape(scene, spec)
+def components(study: Study, spec: PlotSpec) -> Figure:
+    model, shape = study.model, _image_shape(study, spec)
     chosen = spec.chosen or list(range(min(model.k, _MOST_COMPONENTS)))
-    scene.require(max(chosen) + 1, "components")
+    study.require(max(chosen) + 1, "components")
     if not spec.chosen and model.k > len(chosen):
-        scene.notes.append(f"Drew the first {len(chosen)} components. For others, use --pcs.")
+        study.remarks.append(f"Drew the first {len(chosen)} components. For others, use --pcs.")
     count = len(chosen) + 1
     across = min(count, math.ceil(math.sqrt(1.3 * count)))
     down = -(-count // across)
     figure = new_figure((max(1.3 * across, 4), (_height(shape, 1.2) + 0.3) * down + 0.35))
-    mean = model.preparation.undo(model.mean)
+    mean = model.preparation.undo(model.mean[None])[0]
     _show(figure.add_subplot(down, across, 1, title="Mean"), mean, shape, "gray", mean.min(), mean.max())
     for place, component in enumerate(chosen, 2):
         axes, pixels = figure.add_subplot(down, across, place), model.components[component]
@@ -59,8 +60,8 @@ def components(scene: Scene, spec: PlotSpec) -> Figure:
     return figure
 
 
-def reconstruction(scene: Scene, spec: PlotSpec) -> Figure:
-    model, shape, points = scene.model, _image_shape(scene, spec), scene.points([0])
+def reconstruction(study: Study, spec: PlotSpec) -> Figure:
+    model, shape, points = study.model, _image_shape(study, spec), find_points(study, [0])
     picks = np.unique(np.linspace(0, len(points.sample) - 1, _ORIGINALS).astype(int))
     prepared = points.sample_values[picks]
     versions = {"Original": model.preparation.undo(prepared), f"Rank {model.k}": model.restore(model.scores(prepared))}

@@ -11,18 +11,18 @@ from pca_cli.analysis.loadings import find_loadings, strongest
 from pca_cli.jacobi.arrays import Matrix, Vector
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import COLOURS, FAINT, INK, SIZE, axis_title, new_figure, short, short_names
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.study import Study
 
 _MOST_PANELS, _ALL_BARS_UP_TO, _BARS = 6, 24, 15
 _TITLE = "Loading (V√λ)"
 
 
-def loadings(scene: Scene, spec: PlotSpec) -> Figure:
-    model = scene.model
+def loadings(study: Study, spec: PlotSpec) -> Figure:
+    model = study.model
     components = spec.chosen or list(range(min(model.k, _MOST_PANELS)))
-    scene.require(max(components) + 1, "loadings")
+    study.require(max(components) + 1, "loadings")
     if not spec.chosen and model.k > _MOST_PANELS:
-        scene.notes.append(f"Drew the first {_MOST_PANELS} components. For others, use --pcs.")
+        study.remarks.append(f"Drew the first {_MOST_PANELS} components. For others, use --pcs.")
     values = find_loadings(model, "scaled").values[:, components]
     titles = [axis_title(model, component) for component in components]
     if spectrum := _spectral_axis(model.features):

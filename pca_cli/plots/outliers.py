@@ -11,23 +11,24 @@ from pca_cli.plots.naming import Name, place_names
 from pca_cli.plots.scores import figure_for
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import ACCENT, INK
-from pca_cli.workflow.points import Points
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.monitoring import Monitor
+from pca_cli.workflow.points import Points, find_points
+from pca_cli.workflow.study import Study
 
 _MOST_NAMES, _IN_A_CROWD = 20, 8
 _SQUASHED = 10  # times the limit, past which a linear axis would squash the good rows into a corner
 
 
-def outliers(scene: Scene, spec: PlotSpec) -> Figure:
-    monitor = scene.monitor(spec.alpha)
-    return outliers_of(scene, spec, scene.points([0], spec.marker, spec.annotate, monitor), monitor.limits)
+def outliers(study: Study, spec: PlotSpec) -> Figure:
+    monitor = Monitor.of(study, spec.alpha)
+    return outliers_of(study, spec, find_points(study, [0], spec.marker, spec.annotate, monitor), monitor.limits)
 
 
-def outliers_of(scene: Scene, spec: PlotSpec, points: Points, limits: Limits) -> Figure:
+def outliers_of(study: Study, spec: PlotSpec, points: Points, limits: Limits) -> Figure:
     assert points.distances is not None
     (t2, q, ratio), figure = points.distances.T, figure_for(points)
     axes = figure.add_subplot()
-    x, x_limit = _along(axes.xaxis, t2, limits.t2, f"Hotelling's T² on {scene.model.k} components")
+    x, x_limit = _along(axes.xaxis, t2, limits.t2, f"Hotelling's T² on {study.model.k} components")
     if limits.q:
         y, y_limit = _along(axes.yaxis, q, limits.q, "Q, the squared residual")
     else:
@@ -57,7 +58,7 @@ def outliers_of(scene: Scene, spec: PlotSpec, points: Points, limits: Limits) ->
     names = [Name((telling and points.names.get(i)) or str(points.rows[i]), *at[i]) for i in worst.tolist()]
     spots = np.vstack([at[:: len(at) // 2500 + 1], at[worst].repeat(3, axis=0)])  # a ring counts as a crowd
     if unnamed := place_names(figure, axes, names, spots) + len(flagged) - len(worst):
-        scene.notes.append(f"{unnamed:,} more flagged rows are not named. `pcactl outliers` lists them all.")
+        study.remarks.append(f"{unnamed:,} more flagged rows are not named. `pcactl outliers` lists them all.")
     return figure
 
 

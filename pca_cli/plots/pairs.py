@@ -11,38 +11,38 @@ from pca_cli.plots.cloud import add_key, colour_of, draw_cloud
 from pca_cli.plots.scores import chosen_components, draw_scores, draw_scores3d, figure_for, name_points, sample_caption
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import short_names
-from pca_cli.workflow.points import Groups, Points
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.points import Groups, Points, find_points
+from pca_cli.workflow.study import Study
 
 _MOST_FEATURES = 5
 
 
-def pairs(scene: Scene, spec: PlotSpec) -> Figure:
-    points = scene.points([0], spec.marker)
+def pairs(study: Study, spec: PlotSpec) -> Figure:
+    points = find_points(study, [0], spec.marker)
     figure = figure_for(points, (7.6, 6.4))
-    panels = _draw_pairs(figure, figure.add_gridspec()[0], scene, points)
+    panels = _draw_pairs(figure, figure.add_gridspec()[0], study, points)
     add_key(figure, panels, points.colours and points.colours.take(points.sample), points.shapes)
     return figure
 
 
-def overview(scene: Scene, spec: PlotSpec) -> Figure:
-    components = chosen_components(scene, spec, "overview", 3, least=1)
-    points = scene.points(components, spec.marker, spec.annotate)
+def overview(study: Study, spec: PlotSpec) -> Figure:
+    components = chosen_components(study, spec, "overview", 3, least=1)
+    points = find_points(study, components, spec.marker, spec.annotate)
     figure = figure_for(points, (12.0, 6.8))
     sheet, deep = figure.add_gridspec(2, 2, width_ratios=(1.45, 1), height_ratios=(1, 1.2)), len(components) == 3
-    _draw_pairs(figure, sheet[:, 0], scene, points)
+    _draw_pairs(figure, sheet[:, 0], study, points)
     plane = figure.add_subplot(sheet[0, 1] if deep else sheet[:, 1])
-    at = draw_scores(plane, scene, spec, points, components[:2])
+    at = draw_scores(plane, study, spec, points, components[:2])
     if deep:
-        draw_scores3d(figure.add_subplot(sheet[1, 1], projection="3d"), scene, points, components)
+        draw_scores3d(figure.add_subplot(sheet[1, 1], projection="3d"), study, points, components)
     add_key(figure, plane, points.colours, points.shapes)
-    name_points(figure, plane, scene, spec, points, at)
+    name_points(figure, plane, study, spec, points, at)
     return figure
 
 
-def _draw_pairs(figure: Figure, place: SubplotSpec, scene: Scene, points: Points) -> list[Axes]:
-    features, some = scene.model.features, points.sample
-    chosen = telling_features(scene.model, points.sample_values, _MOST_FEATURES)
+def _draw_pairs(figure: Figure, place: SubplotSpec, study: Study, points: Points) -> list[Axes]:
+    features, some = study.model.features, points.sample
+    chosen = telling_features(study.model, points.sample_values, _MOST_FEATURES)
     names = short_names([features[j] for j in chosen], 16)
     colours, shapes = points.colours and points.colours.take(some), points.shapes and points.shapes.take(some)
     groups = colours.codes if isinstance(colours, Groups) else np.zeros(len(some), np.intp)

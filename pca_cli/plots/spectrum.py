@@ -9,14 +9,15 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFo
 
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import ACCENT, COLOURS, FAINT, new_figure
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.comparing import solvings_of
+from pca_cli.workflow.study import Study
 
 _BARS, _LABELLED = 20, 10
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def variance(scene: Scene, spec: PlotSpec) -> Figure:
-    model, figure = scene.model, new_figure((6.0, 3.8))
+def variance(study: Study, spec: PlotSpec) -> Figure:
+    model, figure = study.model, new_figure((6.0, 3.8))
     shown = max(_BARS, min(model.k + 2, 200))
     shares, cumulative = model.explained_ratio[:shown], model.cumulative_ratio[:shown]
     at, axes = np.arange(1, len(shares) + 1), figure.add_subplot(ylabel="Share of the variance", ylim=(0, 1.08))
@@ -45,8 +46,8 @@ def variance(scene: Scene, spec: PlotSpec) -> Figure:
     return figure
 
 
-def convergence(scene: Scene, spec: PlotSpec) -> Figure:
-    figure, solvings = new_figure((6.0, 3.8)), scene.find_solvings()
+def convergence(study: Study, spec: PlotSpec) -> Figure:
+    figure, solvings = new_figure((6.0, 3.8)), solvings_of(study)
     axes = figure.add_subplot(yscale="log", ylabel="Largest off-diagonal entry")
     positive = [value for solving in solvings for value in solving.off_max if value > 0] or [1.0]
     zero = min(positive) / 100  # where an exact zero is drawn, since a log scale has none

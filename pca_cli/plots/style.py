@@ -121,4 +121,4 @@ def _shared(lists: Sequence[Sequence[str]]) -> int:
 
 
 def axis_title(model: Model, component: int) -> str:
-    return f"PC{component + 1} ({model.explained_ratio[component]:.2%})"
+    return f"{model.names[component]} ({model.shares[component]:.2%})"

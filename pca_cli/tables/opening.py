@@ -99,7 +99,9 @@ def _transposed(sources: list[Source], select: SelectSpec, words: Vocabulary, wa
     # A name that is no sample may be one of the file's own rows, such as its totals.
     file_rows = tuple(item for item in items if item == NONE or not _matches(columns, item))
     upright = _guess(
-        sources, SelectSpec(select.columns, select.exclude, exclude_rows=file_rows, matrix=select.matrix), words
+        sources,
+        SelectSpec(columns=select.columns, exclude=select.exclude, exclude_rows=file_rows, matrix=select.matrix),
+        words,
     )
     upright, (values, names) = confirm(upright, _load)
     source = ArraySource(values.T, upright.name, [SAMPLE, *names], pl.Series(upright.features))

@@ -109,6 +109,18 @@ class Table:
         return own + list(range(len(self.layout.carried), len(self.carried)))
 
     @property
+    def categorical(self) -> list[int]:
+        return []
+
+    @property
+    def supplementary(self) -> list[int]:
+        return [self.layout.carried.index(j) for j in self.layout.having(Role.SUPPLEMENTARY)]
+
+    @property
+    def supplementary_numbers(self) -> list[int]:
+        return self.supplementary
+
+    @property
     def all_names(self) -> list[str]:
         """What an option's positions count: the input's columns, and then a sample sheet's."""
         return [*self.names, *self.carried[len(self.layout.carried) :]]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pca_cli.analysis.choosing import Choice
-from pca_cli.views.document import Block, Heading, Paragraph, Table
-from pca_cli.views.figures import Figures
-from pca_cli.wording import counted
+from pca_cli.views.document import Block, Heading, Paragraph, TextTable
+from pca_cli.views.numbers import NumberFormat
+from pca_cli.wording import component_name, counted
 
 _RULES = {
     "variance": ("variance target", "reaches {target:g}% of the variance"),
@@ -32,14 +32,16 @@ def rules(choice: Choice) -> Iterator[Block]:
         [name, "n/a" if counts[key] is None else str(counts[key]), test.format(target=100 * choice.target)]
         for key, (name, test) in _RULES.items()
     ]
-    yield Table(["rule", "k", "keeps"], rows, text_last=True)
+    yield TextTable(["rule", "k", "keeps"], rows, text_last=True)
     yield Paragraph(f"Recommended: {counted(choice.recommended, 'component')}, since {choice.reason}.")
 
 
-def document(choice: Choice, source: str, num: Figures) -> Iterator[Block]:
+def document(choice: Choice, source: str, num: NumberFormat) -> Iterator[Block]:
     yield Heading(f"How many components of {source} to keep", 1)
     columns = {"λ": choice.eigenvalues, "broken stick": choice.sticks}
     columns |= {} if choice.noise is None else {"noise, 95%": choice.noise}
     shown = range(min(len(choice.eigenvalues), max(choice.recommended + 2, 8)))
-    yield Table(["", *columns], [[f"PC{j + 1}", *(num(column[j]) for column in columns.values())] for j in shown])
+    yield TextTable(
+        ["", *columns], [[component_name(j), *(num(column[j]) for column in columns.values())] for j in shown]
+    )
     yield from rules(choice)

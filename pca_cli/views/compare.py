@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from pca_cli.analysis.agreement import Comparison, RouteResult
-from pca_cli.views.document import Block, Facts, Heading, Paragraph, Table
-from pca_cli.views.figures import Figures, small
+from pca_cli.views.document import Block, Facts, Heading, Paragraph, TextTable
 from pca_cli.views.fit import ROUTE_NAMES
+from pca_cli.views.numbers import NumberFormat, small
+from pca_cli.wording import component_name
 
 _SHOWN = 20
 
@@ -30,16 +31,16 @@ def as_rows(found: Comparison) -> Iterator[list[object]]:
 def _spectra(found: Comparison) -> list[tuple[str, list[float]]]:
     one, two = found.one.model, found.two.model
     columns = zip(one.eigenvalues, two.eigenvalues, one.singular_values, two.singular_values, strict=True)
-    return [(f"PC{j + 1}", list(map(float, row))) for j, row in enumerate(columns)]
+    return [(component_name(j), list(map(float, row))) for j, row in enumerate(columns)]
 
 
-def document(found: Comparison, source: str, num: Figures) -> Iterator[Block]:
+def document(found: Comparison, source: str, num: NumberFormat) -> Iterator[Block]:
     yield Heading(f"Both routes on {source}", 1)
     spectra, results = _spectra(found), (found.one, found.two)
-    yield Table(["", "λ (evd)", "λ (svd)", "σ (evd)", "σ (svd)"], [[n, *map(num, f)] for n, f in spectra[:_SHOWN]])
+    yield TextTable(["", "λ (evd)", "λ (svd)", "σ (evd)", "σ (svd)"], [[n, *map(num, f)] for n, f in spectra[:_SHOWN]])
     if len(spectra) > _SHOWN:
         yield Paragraph(f"{len(spectra) - _SHOWN:,} more are in --format csv and --json.")
-    yield Table(
+    yield TextTable(
         ["route", *ROUTE_NAMES.values()],
         [
             ["rounds", *(f"{result.model.rounds:,}" for result in results)],
@@ -51,10 +52,12 @@ def document(found: Comparison, source: str, num: Figures) -> Iterator[Block]:
         ],
     )
     scores = f"{small(found.max_score_diff)} over the first {found.one.model.k} scores of every row"
+    if found.one.model.training.matrix:
+        scores = f"{small(found.max_score_diff)}, as the sd of the difference in the first {found.one.model.k} scores"
     yield Facts(
         {
             "max|Δλ|": small(found.max_eigenvalue_diff),
-            "max|ΔZ|": scores + ", comparing tied components as subspaces" * found.subspaces,
+            "max|ΔZ|": scores + (", comparing tied components as subspaces" if found.subspaces else ""),
             "Verdict": "the routes agree"
             if found.agree
             else "the routes differ. Trust route two: it does not square κ",

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 
 from pca_cli.jacobi.arrays import Matrix
-from pca_cli.views.document import Block, Facts, Heading, Paragraph, Table
-from pca_cli.views.figures import Figures
+from pca_cli.views.document import Block, Facts, Heading, Paragraph, TextTable
+from pca_cli.views.numbers import NumberFormat
 from pca_cli.wording import listed
 from pca_cli.workflow.describing import Column, Description
 
@@ -20,6 +20,13 @@ def as_rows(found: Description) -> list[Sequence[object]]:
 def layout(found: Description) -> Iterator[Block]:
     rows = {} if found.rows is None else {"data rows": f"{found.rows:,}"}
     yield Facts({key.capitalize(): value for key, value in (found.layout | rows).items()})
+    if found.set_aside:
+        several = len({item.source for item in found.set_aside}) > 1
+        lines = [
+            [(f"{item.source}, " if several else "") + _span(item.first_line, item.last_line), item.reason]
+            for item in found.set_aside[:_SHOWN]
+        ]
+        yield TextTable(["lines set aside", "why"], lines, text_last=True)
     # Neighbours with one role share a line, so that 20,000 columns take a few.
     runs: list[list[tuple[int, Column]]] = []
     for position, column in enumerate(found.columns, 1):
@@ -30,25 +37,29 @@ def layout(found: Description) -> Iterator[Block]:
     for run in runs[:_SHOWN]:
         (first, column), last = run[0], run[-1][0]
         names = listed([column.name for _, column in run], 12)
-        lines.append([f"{first}-{last}" if last > first else str(first), column.role, column.why, names])
-    yield Table(["column", "role", "why", "name"], lines, text_columns=3, text_last=True)
+        lines.append([_span(first, last), column.role, column.why, names])
+    yield TextTable(["column", "role", "why", "name"], lines, text_columns=3, text_last=True)
 
 
-def document(found: Description, num: Figures) -> Iterator[Block]:
+def _span(first: int, last: int) -> str:
+    return f"{first}-{last}" if last > first else str(first)
+
+
+def document(found: Description, num: NumberFormat) -> Iterator[Block]:
     yield Heading(f"How {found.source} is read", 1)
     yield from layout(found)
     numeric = [column for column in found.columns if column.mean is not None]
     if numeric:
         yield Heading("Numbers, as read")
         rows = [[c.name, *map(num, (c.min, c.max, c.mean, c.sd)), f"{c.missing:,}"] for c in numeric[:_SHOWN]]
-        yield Table(["column", "min", "max", "mean", "sd", "missing"], rows)
+        yield TextTable(["column", "min", "max", "mean", "sd", "missing"], rows)
     if len(numeric) > _SHOWN:
         yield Paragraph(f"{len(numeric) - _SHOWN:,} more are in --format csv and --json.")
     if found.constant:
         yield Paragraph(f"Constant: {listed(found.constant, 30)}.")
     if found.correlated:
         yield Heading("Most correlated pairs")
-        yield Table(["pair", "r"], [[f"{a} and {b}", num(r)] for a, b, r in found.correlated])
+        yield TextTable(["pair", "r"], [[f"{a} and {b}", num.fixed()(r)] for a, b, r in found.correlated])
 
 
 def matrix_rows(features: Sequence[str], matrix: Matrix) -> Iterator[list[object]]:
@@ -56,9 +67,11 @@ def matrix_rows(features: Sequence[str], matrix: Matrix) -> Iterator[list[object
     yield from ([name, *row.tolist()] for name, row in zip(features, matrix, strict=True))
 
 
-def matrix_document(title: str, features: Sequence[str], matrix: Matrix, num: Figures) -> Iterator[Block]:
+def matrix_document(title: str, features: Sequence[str], matrix: Matrix, num: NumberFormat) -> Iterator[Block]:
     yield Heading(title, 1)
     shown = features[:COVARIANCE_SHOWN_UP_TO]
-    yield Table(["", *shown], [[name, *map(num, row[: len(shown)])] for name, row in zip(shown, matrix, strict=False)])
+    yield TextTable(
+        ["", *shown], [[name, *map(num, row[: len(shown)])] for name, row in zip(shown, matrix, strict=False)]
+    )
     if len(features) > len(shown):
         yield Paragraph(f"These are the first {len(shown)} of {len(features):,}. All are in --format csv and --json.")

@@ -29,7 +29,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int = 1  # on the left; they are repeated where the table has to be split
@@ -37,7 +37,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Grid:
+class MatrixView:
     """A matrix, or a window of one."""
 
     title: str
@@ -60,4 +60,4 @@ class Beside:
     right: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Formulas | Facts | Table | Grid | Beside
+Block = Heading | Paragraph | Formulas | Facts | TextTable | MatrixView | Beside

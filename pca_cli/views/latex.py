@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from pca_cli.views.document import Beside, Block, Facts, Formulas, Grid, Heading, Paragraph, Table
-from pca_cli.views.figures import BLANK
+from pca_cli.views.document import Beside, Block, Facts, Formulas, Heading, MatrixView, Paragraph, TextTable
+from pca_cli.views.numbers import BLANK
 from pca_cli.wording import printable
 
 _PREAMBLE = r"""\documentclass{article}
@@ -89,15 +89,15 @@ def _lines(block: Block) -> Iterator[str]:
             yield r"\begin{tabular}{@{}lp{0.75\linewidth}}"
             yield from (rf"\textbf{{{escape(key)}}} & {escape(value)} \\" for key, value in pairs.items())
             yield r"\end{tabular}"
-        case Table():
+        case TextTable():
             yield from _table(block)
-        case Grid():
+        case MatrixView():
             yield from _grid(block)
         case Beside(left, right):
             yield from (line for inner in (*left, *right) for line in (*_lines(inner), ""))
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: TextTable) -> Iterator[str]:
     left, width = table.text_columns, len(table.columns)
     for start in range(left, max(width, left + 1), _COLUMNS):
         part = [*range(left), *range(start, min(start + _COLUMNS, width))]
@@ -106,7 +106,7 @@ def _table(table: Table) -> Iterator[str]:
         yield from (rf"\begin{{longtable}}[l]{{{alignment}}}", head, r"\hline\endhead", *rows, r"\end{longtable}")
 
 
-def _grid(grid: Grid) -> Iterator[str]:
+def _grid(grid: MatrixView) -> Iterator[str]:
     def cell(i: int, j: int) -> str:
         form = {"pivot": r"\boxed{{{}}}", "changed": "{}^*", None: "{}"}[grid.marks.get((i, j))]
         return form.format(rf"\text{{{escape(grid.cells[i][j])}}}")

@@ -1,53 +1,113 @@
-"""A table of loadings."""
+"""A table of loadings, and what goes with it in a paper."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
+from pca_cli.analysis.associations import Association
 from pca_cli.analysis.kinds import LOADING_TITLES
 from pca_cli.analysis.loadings import Loadings, strongest
-from pca_cli.jacobi.arrays import Matrix
-from pca_cli.views.document import Block, Heading, Paragraph, Table
-from pca_cli.views.figures import Figures
+from pca_cli.jacobi.arrays import Vector
+from pca_cli.pca.spec import RotationMethod
+from pca_cli.views.document import Block, Heading, Paragraph, TextTable
 from pca_cli.views.fit import ALL_FEATURES_UP_TO, STRONGEST
+from pca_cli.views.numbers import NumberFormat, p_value
+
+_CENTROIDS_SHOWN = 12
+_ROTATIONS: dict[RotationMethod, str] = {
+    "varimax": "After varimax rotation of V√λ, with Kaiser normalisation.",
+    "promax": "After promax rotation of V√λ, with power 4.",
+    "oblimin": "After oblimin rotation of V√λ, with γ = 0 and Kaiser normalisation.",
+}
 
 
 def as_json(found: Loadings) -> dict[str, Any]:
     return {
         "kind": found.kind,
-        "rotation": "varimax" if found.rotated else None,
+        "rotation": found.rotation,
         "components": found.components,
         "shares": found.shares,
+        "sums_of_squares": found.sums_of_squares,
         "features": found.features,
         "loadings": found.values,
+        "communalities": found.communalities,
+        "component_correlations": found.correlations,
         "supplementary": found.supplementary,
         "supplementary_loadings": found.supplementary_values,
+        "associations": [
+            {"column": column.column, "r2": column.r2, "p": column.p}
+            | ({} if column.centroids is None else {"centroids": column.centroids})
+            for column in found.associations
+        ],
     }
 
 
 def as_rows(found: Loadings) -> Iterator[list[object]]:
-    yield ["feature", *found.components]
-    for names, values in ((found.features, found.values), (found.supplementary, found.supplementary_values)):
-        yield from ([name, *row] for name, row in zip(names, values.tolist(), strict=True))
+    """With supplementary columns, a last column tells their rows from the features'."""
+    rows = [(name, row, "fitted") for name, row in zip(found.features, found.values, strict=True)]
+    rows += [
+        (name, row, "supplementary") for name, row in zip(found.supplementary, found.supplementary_values, strict=True)
+    ]
+    for column in found.associations:
+        rows += [(f"{column.column}={level}", row, "centroid") for level, row in (column.centroids or {}).items()]
+    marked = len(rows) > len(found.features)
+    yield ["feature", *found.components, *(["role"] if marked else [])]
+    yield from ([name, *row.tolist(), *([role] if marked else [])] for name, row, role in rows)
 
 
-def document(found: Loadings, num: Figures, everything: bool = False) -> Iterator[Block]:
-    yield Heading(LOADING_TITLES[found.kind], 1)
-    yield from tables(found, num, everything)
+def document(found: Loadings, num: NumberFormat, everything: bool = False, cutoff: float = 0) -> Iterator[Block]:
+    oblique = found.rotation in ("promax", "oblimin")
+    pattern = "Pattern loadings: each feature's regression on the scores"
+    yield Heading(pattern if oblique and found.kind == "scaled" else LOADING_TITLES[found.kind], 1)
+    if found.rotation:
+        yield Paragraph(_ROTATIONS[found.rotation])
+    # In small units, fixed decimals would show nothing but zeros.
+    own = num.fixed() if found.bounded or abs(found.values).max() >= 0.1 else num
 
+    def cells(values: Vector) -> list[str]:
+        return [own(value) if abs(value) >= cutoff else "" for value in values]
 
-def tables(found: Loadings, num: Figures, everything: bool = False) -> Iterator[Block]:
-    def rows(names: Sequence[str], values: Matrix) -> list[list[str]]:
-        return [[name, *map(num, row)] for name, row in zip(names, values, strict=True)]
-
-    if found.rotated:
-        yield Paragraph("After varimax rotation of V√λ, with Kaiser normalisation.")
     if everything or len(found.features) <= ALL_FEATURES_UP_TO:
-        shares = ["(share of variance)", *map(num.share, found.shares)]
-        yield Table(["feature", *found.components], [*rows(found.features, found.values), shares])
+        features = zip(found.features, found.values, found.communalities, strict=True)
+        rows = [[name, *cells(row), num.fixed()(held)] for name, row, held in features]
+        rows.append(["(sum of squares)", *map(num, found.sums_of_squares), ""])
+        rows.append(["(share of variance)", *map(num.share, found.shares), ""])
+        yield TextTable(["feature", *found.components, "communality"], rows)
     else:
         yield Paragraph(f"The {STRONGEST} strongest of {len(found.features):,} in each. All are in --format csv.")
         for name, share, column in zip(found.components, found.shares, found.values.T, strict=True):
-            top = [[found.features[j], num(column[j])] for j in strongest(column, STRONGEST)]
-            yield Table(["feature", f"{name} ({num.share(share)})"], top)
+            top = [
+                [found.features[j], own(column[j])] for j in strongest(column, STRONGEST) if abs(column[j]) >= cutoff
+            ]
+            yield TextTable(["feature", f"{name} ({num.share(share)})"], top)
     if found.supplementary:
-        yield Table(["supplementary", *found.components], rows(found.supplementary, found.supplementary_values))
+        rows = [[name, *cells(row)] for name, row in zip(found.supplementary, found.supplementary_values, strict=True)]
+        yield TextTable(["supplementary", *found.components], rows)
+    if cutoff:
+        yield Paragraph(f"Values under {cutoff:g} in size are left blank.")
+    if oblique and len(found.components) > 1:
+        yield Heading("Correlations between the components")
+        rows = [[name, *map(num.fixed(), row)] for name, row in zip(found.components, found.correlations, strict=True)]
+        yield TextTable(["", *found.components], rows)
+    yield from associations(found.associations, found.components, num, everything)
+
+
+def associations(
+    columns: Sequence[Association], components: Sequence[str], num: NumberFormat, everything: bool = False
+) -> Iterator[Block]:
+    if not columns:
+        return
+    yield Heading("The share of each component that a column explains")
+    rows = []
+    for column in columns:
+        rows.append([column.column, "r²" if column.centroids is None else "η²", *map(num.fixed(), column.r2)])
+        rows.append(["", "p", *("" if np.isnan(p) else p_value(p) for p in column.p)])
+    yield TextTable(["column", "", *components], rows, text_columns=2)
+    for column in columns:
+        levels = list((column.centroids or {}).items())
+        if shown := levels if everything else levels[:_CENTROIDS_SHOWN]:
+            rows = [[level, *map(num, centroid)] for level, centroid in shown]
+            yield TextTable([f"mean scores by {column.column}", *components], rows)
+        if len(shown) < len(levels):
+            yield Paragraph(f"{len(levels) - len(shown):,} more are in --format csv and --json.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pca_cli.views.document import Beside, Block, Facts, Formulas, Grid, Heading, Paragraph, Table
+from pca_cli.views.document import Beside, Block, Facts, Formulas, Heading, MatrixView, Paragraph, TextTable
 from pca_cli.wording import printable
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|$~&#!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -31,9 +31,9 @@ def _lines(block: Block) -> Iterator[str]:
             yield from (f"    {printable(line)}" for line in lines)
         case Facts(pairs):
             yield from (f"- **{escape(key)}**: {escape(value)}" for key, value in pairs.items())
-        case Table(columns, rows, left, text_last):
+        case TextTable(columns, rows, left, text_last):
             yield from _table([list(map(escape, row)) for row in (columns, *rows)], left, len(columns) - text_last)
-        case Grid(title, row_labels, column_labels):
+        case MatrixView(title, row_labels, column_labels):
             yield from (escape(title), "")
             rows = [
                 [label, *(_cell(block, i, j) for j in range(len(column_labels)))] for i, label in enumerate(row_labels)
@@ -41,7 +41,7 @@ def _lines(block: Block) -> Iterator[str]:
             yield from _table([["", *column_labels], *rows], 1, len(column_labels) + 1)
 
 
-def _cell(grid: Grid, i: int, j: int) -> str:
+def _cell(grid: MatrixView, i: int, j: int) -> str:
     text = escape(grid.marked(i, j).strip())
     return f"**{text}**" if grid.marks.get((i, j)) == "pivot" else text
 

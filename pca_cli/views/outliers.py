@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from pca_cli.analysis.outliers import Limits
-from pca_cli.views.document import Block, Facts, Heading, Paragraph, Table
-from pca_cli.views.figures import Figures
+from pca_cli.views.document import Block, Facts, Heading, Paragraph, TextTable
+from pca_cli.views.numbers import NumberFormat
 from pca_cli.wording import counted
 from pca_cli.workflow.monitoring import Outliers
 
@@ -47,12 +47,12 @@ def _limits(limits: Limits) -> dict[str, Any]:
     return {"t2_limit": limits.t2, "q_limit": limits.q, "q_method": limits.q_method}
 
 
-def document(found: Outliers, num: Figures) -> Iterator[Block]:
-    yield Heading(f"Outliers in {found.monitor.table.name}", 1)
+def document(found: Outliers, num: NumberFormat) -> Iterator[Block]:
+    yield Heading(f"Outliers in {found.monitor.rows.table.name}", 1)
     yield from findings(found, num)
 
 
-def findings(found: Outliers, num: Figures) -> Iterator[Block]:
+def findings(found: Outliers, num: NumberFormat) -> Iterator[Block]:
     monitor, limits = found.monitor, found.monitor.limits
     over = [f"{int((ratio > 1).sum()):,} over {name}" for name, ratio in (("T²", found.t2_ratio), ("Q", found.q_ratio))]
     pairs = {
@@ -75,6 +75,6 @@ def findings(found: Outliers, num: Figures) -> Iterator[Block]:
         t2, q = (num(v[i]) + " *"[int(r[i] > 1)] for v, r in ((found.t2, found.t2_ratio), (found.q, found.q_ratio)))
         rows.append([f"{found.rows[i]} {found.names[i] if found.names else ''}".strip(), t2, q, ", ".join(features)])
     if rows:
-        yield Table(["row", "T² ", "Q ", "mostly from"], rows, text_last=True)
+        yield TextTable(["row", "T² ", "Q ", "mostly from"], rows, text_last=True)
         rest = f" These are the worst {len(rows)}; all are in --format csv and --json." * (len(rows) < len(found.rows))
         yield Paragraph(f"* is over the limit.{rest}")

@@ -16,11 +16,11 @@ from pca_cli.plots.spec import Kind, PlotSpec
 from pca_cli.plots.style import drawing, saved
 from pca_cli.views import choose, describe, fit, loadings, outliers
 from pca_cli.views.document import Block, Paragraph
-from pca_cli.views.figures import Figures
-from pca_cli.wording import printable
+from pca_cli.views.numbers import NumberFormat
+from pca_cli.wording import component_name, printable
 from pca_cli.workflow.points import Groups, Points
 from pca_cli.workflow.reporting import Findings
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.study import Study
 
 _DPI = 150  # of the few parts of a figure that are pixels
 
@@ -48,18 +48,18 @@ class Section:
     pictures: Sequence[Picture] = field(default_factory=list)
 
 
-def render(scene: Scene, found: Findings, spec: PlotSpec, num: Figures, command_line: Sequence[str]) -> bytes:
-    model, points = scene.model, found.points
+def render(study: Study, found: Findings, spec: PlotSpec, num: NumberFormat, command_line: Sequence[str]) -> bytes:
+    model, points = study.model, found.points
 
     def drawn(kind: Kind, description: str) -> Picture:
-        return _picture(DRAW[kind](scene, spec), description)
+        return _picture(DRAW[kind](study, spec), description)
 
-    with drawing(scene.notes):
-        figure = scores_of(scene, spec, points, found.components)
+    with drawing(study.remarks):
+        figure = scores_of(study, spec, points, found.components)
         scores = _picture(figure, "The rows' scores")
         scores = Picture(scores.description, scores.address, _spots(figure, points, found.components, num))
         circle = [drawn("circle", "The correlation circle")] if len(found.components) > 1 else []
-        distances = _picture(outliers_of(scene, spec, points, found.outliers.monitor.limits), "T² against Q")
+        distances = _picture(outliers_of(study, spec, points, found.outliers.monitor.limits), "T² against Q")
         some = " In so large a table, a sample of the points and the most extreme answer." * (
             len(points.sample) < len(points.rows)
         )
@@ -78,7 +78,7 @@ def render(scene: Scene, found: Findings, spec: PlotSpec, num: Figures, command_
         loader=PackageLoader("pca_cli.views", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     page = environment.get_template("report.html").render(
-        source=scene.table.name, sections=sections, command=shlex.join(command_line), version=__version__
+        source=study.source, sections=sections, command=shlex.join(command_line), version=__version__
     )
     return page.encode(errors="replace")
 
@@ -87,7 +87,7 @@ def _picture(figure: Figure, description: str) -> Picture:
     return Picture(description, f"data:image/svg+xml;base64,{base64.b64encode(saved(figure, 'svg', _DPI)).decode()}")
 
 
-def _spots(figure: Figure, points: Points, components: Sequence[int], num: Figures) -> list[Spot]:
+def _spots(figure: Figure, points: Points, components: Sequence[int], num: NumberFormat) -> list[Spot]:
     chosen, colours = sorted({*points.sample.tolist(), *points.extremes.tolist()}), points.colours
     to_percent = figure.axes[0].transData + figure.transFigure.inverted()
     spots = []
@@ -96,6 +96,6 @@ def _spots(figure: Figure, points: Points, components: Sequence[int], num: Figur
         if colours:
             value = colours.names[colours.codes[i]] if isinstance(colours, Groups) else f"{colours.values[i]:g}"
             lines[1:] = [*lines[1:] * (lines[1] != value), f"{colours.title}: {value}"]
-        lines += [f"PC{c + 1} = {num(score)}" for c, score in zip(components, points.scores[i], strict=True)]
+        lines += [f"{component_name(c)} = {num(score)}" for c, score in zip(components, points.scores[i], strict=True)]
         spots.append(Spot(round(x, 2), round(100 - y, 2), "\n".join(printable(line) for line in lines if line)))
     return spots

@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from pca_cli.views.document import Beside, Block, Facts, Formulas, Grid, Heading, Paragraph, Table
+from pca_cli.views.document import Beside, Block, Facts, Formulas, Heading, MatrixView, Paragraph, TextTable
 from pca_cli.wording import printable
 
 BESIDE_FROM = 150  # columns
@@ -49,9 +49,9 @@ class Terminal:
                 indent = max(map(cell_len, pairs)) + _GAP
                 for key, value in pairs.items():
                     yield from self._hanging(set_cell_size(key, indent), value, width, indent)
-            case Table():
+            case TextTable():
                 yield from self._table(block, width)
-            case Grid():
+            case MatrixView():
                 yield from self._grid(block, width)
             case Beside(left, right) if width >= BESIDE_FROM:
                 half = column_width(width)
@@ -72,7 +72,7 @@ class Terminal:
         for number, line in enumerate(self._wrapped(text, room)):
             yield Text(" " * indent if number else lead) + line
 
-    def _table(self, table: Table, width: int) -> Iterator[Text]:
+    def _table(self, table: TextTable, width: int) -> Iterator[Text]:
         rows = [[printable(cell) for cell in row] for row in (table.columns, *table.rows)]
         sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         left, last = table.text_columns, len(sizes) - table.text_last
@@ -94,7 +94,7 @@ class Terminal:
     def _folded(self, text: str, width: int) -> list[str]:
         return [line.plain for line in self._wrapped(text, width)]
 
-    def _grid(self, grid: Grid, width: int) -> Iterator[Text]:
+    def _grid(self, grid: MatrixView, width: int) -> Iterator[Text]:
         yield from self._wrapped(grid.title, width)
         cells = [[grid.marked(i, j) for j in range(len(row))] for i, row in enumerate(grid.cells)]
         size, side = max(len(cell) for row in cells for cell in row), max(map(len, grid.row_labels)) + 2

@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pca_cli.errors import DataError, UsageError
-from pca_cli.pca.model import Model
+from pca_cli.pca.preparation.step import M
 from pca_cli.pca.spec import FitSpec
 from pca_cli.tables.columns.layout import Role
 from pca_cli.tables.columns.matching import Wanted
+from pca_cli.tables.opening import open_table
 from pca_cli.tables.spec import NONE, STDIO, Input, SelectSpec
-from pca_cli.workflow.fitting import Needs, Survey, fit_survey
-from pca_cli.workflow.places import M, Outline
-from pca_cli.workflow.replay import Replay, open_replay
+from pca_cli.tables.table import Table
+from pca_cli.workflow.fitting import Problem, Purpose
+from pca_cli.workflow.passes import Pass
+from pca_cli.workflow.rows import LocalRows, Provenance
+from pca_cli.workflow.study import Study
 
 T = TypeVar("T")
 
@@ -24,22 +27,21 @@ _PATIENCE = 20  # seconds, to reach the scheduler and to find a worker
 _AHEAD = 4  # tasks for each worker thread; results wait on the workers until their turn to merge
 
 
-class Cluster:
+class ClusterRows:
     """The first file decides the columns' roles. The others must have its features."""
 
     def __init__(self, client: Any, data: Input) -> None:
         self._client = client
         self._files = [replace(data, data=[str(Path(path).absolute())]) for path in data.data]
-        first, weights = next(self._map(_outline, self._files[:1]))
-        name = data.data[0] + (f" and {len(data.data) - 1} more" if len(data.data) > 1 else "")
-        self._outline, self.features = replace(first, name=name), first.features
-        self._wanted = Wanted(first.features, first.training.columns, first.training.named, data.data[0], fitted=True)
+        first, weights, categorical = next(self._map(_first_look, self._files[:1]))
+        name = str(data.data[0]) + (f" and {len(data.data) - 1} more" if len(data.data) > 1 else "")
+        self.provenance, training = replace(first, name=name), first.training
+        self._wanted = Wanted(
+            first.features, training.columns, training.named, str(data.data[0]), fitted=True, categorical=categorical
+        )
         self._select = SelectSpec(weights=weights, exclude_rows=data.select.exclude_rows, matrix=data.select.matrix)
 
-    def outline(self) -> Outline:
-        return self._outline
-
-    def run(self, work: Callable[[Replay], M]) -> M:
+    def run(self, work: Callable[[Pass], M], /) -> M:
         files = [replace(file, select=self._select) for file in self._files]
         return reduce(lambda a, b: a.merge(b), self._map(partial(_on_file, work, self._wanted), files))
 
@@ -55,21 +57,25 @@ class Cluster:
             yield waiting.popleft().result()
 
 
-def _outline(file: Input) -> tuple[Outline, str | None]:
-    table = open_replay(file)
-    table.settled(lambda: deque(table.batches(), maxlen=0))
-    return Outline.of(table), next(iter(table.layout.named(Role.WEIGHTS)), None)
+def _first_look(file: Input) -> tuple[Provenance, str | None, list[str]]:
+    rows = LocalRows.open(file)
+    rows.count()
+    table = rows.table
+    assert isinstance(table, Table)
+    weights = next(iter(table.layout.named(Role.WEIGHTS)), None)
+    return rows.provenance, weights, [table.carried[i] for i in table.categorical]
 
 
-def _on_file(work: Callable[[Replay], M], wanted: Wanted, file: Input) -> M:
-    return work(open_replay(file, wanted))
+def _on_file(work: Callable[[Pass], M], wanted: Wanted, file: Input) -> M:
+    return LocalRows(open_table(file, wanted)).run(work)
 
 
-def fit_on_cluster(address: str, data: Input, spec: FitSpec, needs: Needs) -> Model:
+def fit_on_cluster(address: str, data: Input, spec: FitSpec, purpose: Purpose) -> Study:
     whole_table = {
         "stdin": STDIO in data.data or not data.data,
         "--transpose": data.select.transpose,
         "--exclude-rows": data.select.exclude_rows not in ((), (NONE,)),
+        "--matrix": data.select.matrix,
         "--samples": data.select.samples,
         "--missing iterative": spec.missing == "iterative",
     }
@@ -87,6 +93,7 @@ def fit_on_cluster(address: str, data: Input, spec: FitSpec, needs: Needs) -> Mo
     with client:
         try:
             client.wait_for_workers(1, timeout=_PATIENCE)
-            return fit_survey(Survey.of(Cluster(client, data), spec, needs), needs)
+            problem = Problem.of_rows(ClusterRows(client, data), spec, purpose, bool(data.select.categorical))
+            return Study(problem.fit(purpose), data, purpose, problem)
         except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
             raise DataError(f"The cluster at {address} did not finish: {error}\nCheck its workers' logs.") from None

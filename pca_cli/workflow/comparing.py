@@ -6,38 +6,47 @@ from dataclasses import replace
 import numpy as np
 
 from pca_cli.analysis.agreement import Comparison, RouteResult, axis_difference
-from pca_cli.pca.spec import FitSpec, Route
+from pca_cli.pca.spec import Route
 from pca_cli.pca.spectrum import Solving, Spectrum
-from pca_cli.pca.strategy import find_spectrum
-from pca_cli.workflow.fitting import WHOLE_SPECTRUM, Survey, survey_table
-from pca_cli.workflow.passes import each_prepared
-from pca_cli.workflow.replay import Replay
+from pca_cli.workflow.fitting import Problem, Purpose
+from pca_cli.workflow.rows import LocalRows
+from pca_cli.workflow.study import Study
+
+COMPARING = Purpose("all", "shown", "fast")
+_ROUTES: tuple[Route, ...] = ("evd", "svd")
 
 
-def _solve(survey: Survey, route: Route, leading_from: int) -> tuple[Spectrum, float]:
-    scatter = survey.factored() if route == "svd" else survey.scatter
+def _solve(problem: Problem, route: Route, purpose: Purpose) -> tuple[Spectrum, float]:
+    if route == "svd":
+        _ = problem.factored  # a pass over the rows is not the solver's time
     started = time.perf_counter()
-    spectrum = find_spectrum(scatter, survey.factored, replace(survey.spec, route=route), leading_from)
+    spectrum = problem.solve(purpose, replace(problem.spec, route=route))
     return spectrum, time.perf_counter() - started
 
 
-def both_solvings(survey: Survey, done: Solving) -> list[Solving]:
-    """How each route converges, given how one did."""
-    leading_from = 0 if done.leading_only else WHOLE_SPECTRUM.leading_from
-    routes: tuple[Route, ...] = ("evd", "svd")
-    return [done if route == done.route else _solve(survey, route, leading_from)[0].solving for route in routes]
+def solvings_of(study: Study) -> list[Solving]:
+    """How each route converges, as far as that can be known."""
+    done = study.model.solving
+    if study.problem is None:
+        return [done]
+    if study.other_solving:
+        return [study.other_solving, done]
+    purpose = replace(study.purpose, extent="kept" if done.leading_only else "all")
+    return [done if route == done.route else _solve(study.problem, route, purpose)[0].solving for route in _ROUTES]
 
 
-def compare_routes(table: Replay, spec: FitSpec) -> Comparison:
-    table.keep()
-    survey, results, axes = survey_table(table, spec, WHOLE_SPECTRUM), [], []
-    for route in ("evd", "svd"):
-        spectrum, seconds = _solve(survey, route, WHOLE_SPECTRUM.leading_from)
-        model = replace(survey, spec=replace(spec, route=route)).model(spectrum)
+def compare_routes(problem: Problem) -> Comparison:
+    results, axes = [], []
+    for route in _ROUTES:
+        spectrum, seconds = _solve(problem, route, COMPARING)
+        model = problem.model(spectrum, replace(problem.spec, route=route))
         axes.append(spectrum.axes(len(spectrum.eigenvalues)))
-        results.append(RouteResult.of(model, seconds, axes[-1], survey.scatter))
+        results.append(RouteResult.of(model, seconds, axes[-1], problem.scatter))
     difference, subspaces = axis_difference(axes[0], axes[1], model)
-    gaps = each_prepared(
-        table, model.preparation, lambda p: np.max(abs(model.standard(p.rows) @ difference), initial=0)
-    )
+    if isinstance(problem.rows, LocalRows):
+        gaps = problem.rows.each_prepared(
+            model.preparation, lambda prepared: np.max(abs(model.standard(prepared.rows) @ difference), initial=0)
+        )
+    else:  # a matrix has no rows, but it gives the sd of the scores' differences
+        gaps = np.sqrt(abs((problem.scatter.covariance @ difference * difference).sum(axis=0)))
     return Comparison(results[0], results[1], float(max(gaps)), subspaces)

@@ -1,165 +1,132 @@
-"""The one fit recipe, for every command and for Python."""
+"""The one fit recipe: learn the steps, summarise the rows, solve, and assemble the model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
-import numpy as np
-
-from pca_cli.analysis import calibration
-from pca_cli.errors import DataError
-from pca_cli.pca.model import Calibration, Model
-from pca_cli.pca.notes import spectrum_notes
-from pca_cli.pca.preparation import Preparation
-from pca_cli.pca.routes import falling
-from pca_cli.pca.scatter import Scatter
-from pca_cli.pca.spec import FitSpec
-from pca_cli.pca.spectrum import Spectrum, count_kept
-from pca_cli.pca.strategy import LEADING_FROM, find_spectrum, leading_suits
-from pca_cli.wording import counted, listed
-from pca_cli.workflow.gathering import Gathered, gather, joined_weights, residual_stats
-from pca_cli.workflow.places import Here, Outline, Place
-from pca_cli.workflow.preparing import learn_preparation
-from pca_cli.workflow.replay import Replay
-
-_UNEQUAL_TOTALS = 2  # the ratio of the largest row total to the smallest
+from pca_cli.errors import UsageError
+from pca_cli.pca.assembling import assemble
+from pca_cli.pca.model import Model, Training
+from pca_cli.pca.preparation.sequence import STEPS, Preparation
+from pca_cli.pca.preparation.step import Lesson, Step
+from pca_cli.pca.published import factor_of_matrix, summary_of_matrix
+from pca_cli.pca.scatter import NO_LEVELS, Scatter
+from pca_cli.pca.spec import DEFAULT_K, FitSpec
+from pca_cli.pca.spectrum import Spectrum
+from pca_cli.pca.strategy import Extent, Rounds, find_spectrum
+from pca_cli.tables.spec import Input, SelectSpec
+from pca_cli.workflow.cache import Rereading
+from pca_cli.workflow.calibrating import calibrated
+from pca_cli.workflow.rows import LocalRows, Provenance, Rows
+from pca_cli.workflow.summarising import measured, summarised, summarised_as_factor
 
 
 @dataclass(frozen=True)
-class Needs:
-    """What a caller will ask of a fit, so that it does no more work than that."""
+class Purpose:
+    """What a caller will do with a fit, so that it does no more work than that."""
 
-    leading_from: int = LEADING_FROM  # see find_spectrum
-    limits: bool = False  # outlier limits, or a saved model
+    extent: Extent = "affordable"
+    rounds: Rounds = "unseen"
+    rereading: Rereading = "seldom"  # of the rows, once they are fitted
+    limits: bool = False  # the model will judge outliers, now or after it is saved
+    components: int = DEFAULT_K  # to keep, where the options leave that open and the data has them
 
 
-REPORT, SCORES, LIMITS = Needs(), Needs(leading_from=0), Needs(limits=True)
-WHOLE_SPECTRUM = Needs(leading_from=2**62)
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The data after its passes, ready for either route."""
 
-
-@dataclass(frozen=True)
-class Survey:
-    """The data after its first pass, ready for either route."""
-
-    place: Place
+    rows: Rows | None  # None for a matrix
     spec: FitSpec
-    outline: Outline
+    provenance: Provenance
     preparation: Preparation
-    gathered: Gathered
     scatter: Scatter
+    notes: tuple[str, ...]
+    rows_skipped: int = 0
+    weight_unit: float = 1.0  # what a weight of 1 in the table counts for
 
     @classmethod
-    def of(cls, place: Place, spec: FitSpec, needs: Needs = REPORT) -> "Survey":
-        preparation = learn_preparation(place, spec)
-        p = len(preparation.features)
-        hold = p >= max(needs.leading_from, LEADING_FROM) and leading_suits(p, spec)
-        job = partial(gather, preparation=preparation, factored=spec.route == "svd", hold=hold, retain=needs.limits)
-        gathered, outline = place.run(job), place.outline()
-        _check_rows(gathered, outline, spec)
-        return cls(place, spec, outline, preparation, gathered, _scatter(gathered, spec, preparation))
+    def open(cls, data: Input, spec: FitSpec, purpose: Purpose) -> "Problem":
+        if data.select.matrix:
+            return cls.of_matrix(data, spec)
+        categorical = bool(data.select.categorical)
+        learns = any(isinstance(kind.plan(spec, categorical, NO_LEVELS), Lesson) for kind in STEPS)
+        rereading = "lean" if learns and purpose.rereading == "seldom" else purpose.rereading
+        return cls.of_rows(LocalRows.open(data, rereading), spec, purpose, categorical)
 
+    @classmethod
+    def of_rows(cls, rows: Rows, spec: FitSpec, purpose: Purpose, categorical: bool = False) -> "Problem":
+        if spec.sample_size:
+            raise UsageError("--sample-size is for a --matrix: a table's rows are counted.\nLeave it out.")
+        if categorical and not spec.center:
+            raise UsageError("--no-center has no meaning for --categorical, whose levels are centred.\nLeave it out.")
+        spec = replace(spec, standardize=True) if categorical else spec
+        steps = _learn_steps(rows, spec, categorical)
+        found = rows.run(partial(summarised, steps=steps, spec=spec, extent=purpose.extent))
+        provenance, counts = rows.provenance, found.counts
+        preparation = Preparation(provenance.features, steps)
+        counts.check(provenance.name, preparation, spec)
+        assert found.summary
+        scatter = Scatter.of(found.summary, spec, preparation.features, preparation.levels)
+        notes = (*provenance.notes, *counts.notes(preparation, spec))
+        if not found.summary.whole_weights:
+            notes += (f"The weights are not whole numbers, so they are relative: scaled to sum to {counts.used:,}.",)
+        return cls(rows, spec, provenance, preparation, scatter, notes, counts.skipped, scatter.weight / counts.weight)
+
+    @classmethod
+    def of_matrix(cls, data: Input, spec: FitSpec) -> "Problem":
+        from pca_cli.tables.matrix import read_matrix
+
+        rowless = spec.changed(FitSpec(), "missing", "normalize", "log2", "top", "center", "whiten", "ddof")
+        rowless |= data.select.changed(
+            SelectSpec(columns=data.select.columns, exclude=data.select.exclude, matrix=True)
+        )
+        if rowless:
+            raise UsageError(f"{', '.join(rowless.values())} needs rows, and a --matrix has none.\nLeave it out.")
+        source, names, a, notes = read_matrix(data)
+        names = tuple(names)
+        scatter = Scatter.of(summary_of_matrix(a, names, source, spec.sample_size), spec, names)
+        provenance = Provenance(source, names, Training(names, True, matrix=True), tuple(notes))
+        return cls(None, spec, provenance, Preparation(names, _learn_steps(None, spec, False)), scatter, tuple(notes))
+
+    @cached_property
     def factored(self) -> Scatter:
+        """For route two. After co-moments, that takes another pass."""
         if self.scatter.factored:
             return self.scatter
-        again = self.place.run(partial(gather, preparation=self.preparation, factored=True, hold=False, retain=False))
-        return _scatter(again, self.spec, self.preparation)
+        if self.rows is None:
+            return replace(self.scatter, matrix=factor_of_matrix(self.scatter.matrix), factored=True)
+        again = self.rows.run(partial(summarised_as_factor, steps=self.preparation.steps, spec=self.spec))
+        assert again.summary
+        return Scatter.of(again.summary, self.spec, self.preparation.features, self.preparation.levels)
 
-    def notes(self) -> list[str]:
-        return [*self.outline.notes, *_row_notes(self.gathered, self.spec, self.outline)]
+    def solve(self, purpose: Purpose, spec: FitSpec | None = None) -> Spectrum:
+        solved = partial(find_spectrum, spec=spec or self.spec, extent=purpose.extent, rounds=purpose.rounds)
+        spectrum = solved(self.scatter) or solved(self.factored)
+        assert spectrum
+        return spectrum
 
-    def model(self, spectrum: Spectrum) -> Model:
-        scatter, spec, gathered = self.scatter, self.spec, self.gathered
-        k = count_kept(spectrum.eigenvalues, scatter.total, spec)
-        components = spectrum.axes(k).T
-        components[np.ix_(spectrum.eigenvalues[:k] > 0, ~scatter.varies)] = 0
-        return Model(
-            preparation=self.preparation,
-            mean=scatter.mean,
-            scale=scatter.scale,
-            components=components,
-            eigenvalues=spectrum.eigenvalues,
-            variances=scatter.sd**2,
-            centered=spec.center,
-            standardized=spec.standardize,
-            whitened=spec.whiten,
-            ddof=int(spec.ddof),
-            rows_used=gathered.used,
-            rows_skipped=gathered.rows - gathered.excluded - gathered.used,
-            weight=scatter.weight,
-            solving=spectrum.solving,
-            training=self.outline.training,
-            notes=(*self.notes(), *spectrum_notes(scatter, spectrum, k, spec, self.preparation.features)),
-        )
+    def model(self, spectrum: Spectrum, spec: FitSpec | None = None) -> Model:
+        training, spec = self.provenance.training, spec or self.spec
+        return assemble(self.scatter, spectrum, spec, self.preparation, training, self.rows_skipped, self.notes)
+
+    def fit(self, purpose: Purpose) -> Model:
+        spec = self.spec
+        if not (spec.k or spec.variance) and purpose.components > DEFAULT_K:
+            spec = replace(spec, k=min(purpose.components, self.scatter.most))
+        return self.finished(self.solve(purpose, spec), purpose, spec.k)
+
+    def finished(self, spectrum: Spectrum, purpose: Purpose, k: int | None) -> Model:
+        spec = replace(self.spec, k=k)
+        model = self.model(spectrum, spec)
+        return calibrated(model, self.rows, spec) if purpose.limits and self.rows else model
 
 
-def survey_table(table: Replay, spec: FitSpec, needs: Needs = REPORT) -> Survey:
-    if spec.top or spec.missing in ("mean", "iterative"):
-        table.keep(lean=True)
-    return table.settled(lambda: Survey.of(Here(table), spec, needs))
-
-
-def fit_table(table: Replay, spec: FitSpec, needs: Needs = REPORT) -> Model:
-    return fit_survey(survey_table(table, spec, needs), needs)
-
-
-def fit_survey(survey: Survey, needs: Needs = REPORT) -> Model:
-    model = survey.model(find_spectrum(survey.scatter, survey.factored, survey.spec, needs.leading_from))
-    if needs.limits and (parts := survey.gathered.few_rows) and model.rows_used > 3:
-        rows, weights = [rows for rows, _ in parts], joined_weights(parts)
-        if model.weight < calibration.FEW_ROWS_PER_FEATURE * len(model.features):
-            measure = partial(calibration.held_out, rows, weights, survey.spec, model.k, model.total_variance)
-            model = replace(model, q_held_out=Calibration(measure))
-    if needs.limits and model.leading_only:
-        moments = calibration.moments(survey.place.run(partial(residual_stats, model=model)), model.total_variance)
-        model = replace(model, q_fitted=Calibration(moments.view))
-    return model
-
-
-def _scatter(gathered: Gathered, spec: FitSpec, preparation: Preparation) -> Scatter:
-    assert gathered.summary
-    with np.errstate(over="ignore", invalid="ignore"):
-        return Scatter.of(gathered.summary, spec, preparation.features)
-
-
-def _worst_gaps(gathered: Gathered, outline: Outline) -> str:
-    worst = falling(gathered.gaps)[: np.count_nonzero(gathered.gaps)]
-    return listed([f"{outline.features[j]} ({gathered.gaps[j]:,.0f})" for j in worst], 5)
-
-
-def _check_rows(gathered: Gathered, outline: Outline, spec: FitSpec) -> None:
-    offered = gathered.used + gathered.unusable
-    if spec.missing == "drop" and 2 * gathered.with_gaps > offered:
-        raise DataError(
-            f"{outline.name}: {gathered.with_gaps:,} of {counted(offered, 'row')} have a missing cell, and leaving "
-            f"them out would lose more than half. The most are missing in {_worst_gaps(gathered, outline)}.\n"
-            "Leave those columns out with --exclude, or fill the gaps with --missing mean or --missing iterative."
-        )
-    if gathered.used < 2:
-        of = f" of {gathered.rows:,}" if gathered.rows > gathered.used else ""
-        raise DataError(
-            f"{outline.name} has {counted(gathered.used, 'usable row')}{of}.\nPCA needs at least two rows of numbers."
-        )
-
-
-def _row_notes(gathered: Gathered, spec: FitSpec, outline: Outline) -> Iterator[str]:
-    dropped = gathered.with_gaps if spec.missing == "drop" else 0
-    if dropped:
-        yield (
-            f"Left out {counted(dropped, 'row')} with missing cells, in {_worst_gaps(gathered, outline)}. "
-            "To fill them, use --missing mean or iterative."
-        )
-    elif gathered.with_gaps:
-        how = "with the columns' means" if spec.missing == "mean" else "by iterative PCA"
-        cells = counted(int(gathered.gaps.sum()), "missing cell")
-        yield f"Filled {cells} in {counted(gathered.with_gaps, 'row')} {how}: {_worst_gaps(gathered, outline)}."
-    if flat := gathered.unusable - dropped:
-        yield f"Left out {counted(flat, 'row')} of size zero, which --normalize {spec.normalize} cannot scale."
-    if weightless := gathered.rows - gathered.excluded - gathered.used - gathered.unusable:
-        yield f"Left out {counted(weightless, 'row')} whose weight is zero or missing."
-    if gathered.excluded:
-        yield f"--exclude-rows kept {counted(gathered.excluded, 'row')} out of the fit."
-    if gathered.least_total >= 0 and gathered.most_total > _UNEQUAL_TOTALS * gathered.least_total:
-        yield (
-            f"The row totals run from {gathered.least_total:,.6g} to {gathered.most_total:,.6g}. If these are counts, "
-            "PC1 will mostly show that depth: use --normalize total."
-        )
+def _learn_steps(rows: Rows | None, spec: FitSpec, categorical: bool) -> tuple[Step, ...]:
+    steps: tuple[Step, ...] = ()
+    for kind in STEPS:
+        step = kind.plan(spec, categorical, Preparation((), steps).levels)
+        if isinstance(step, Lesson):
+            assert rows
+            step = step.conclude(rows.run(partial(measured, steps=steps, measure=step.measure)))
+        steps += (step,) if step else ()
+    return steps

@@ -1,6 +1,7 @@
 """Each row of a table against a model's limits."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,10 +9,15 @@ from pca_cli.analysis.outliers import Distances, Limits, find_limits
 from pca_cli.jacobi.arrays import Indices, Mask, Vector
 from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.writing.writer import Computed, RowWriter
-from pca_cli.workflow.passes import Prepared, each_prepared, one_blas_thread, prepare
-from pca_cli.workflow.replay import Replay
+from pca_cli.workflow.passes import Pass, Prepared
+from pca_cli.workflow.projecting import write_rows
+from pca_cli.workflow.rows import LocalRows
+from pca_cli.workflow.study import Study
 
+if TYPE_CHECKING:
+    from pca_cli.tables.writing.writer import Computed, RowWriter
+
+COLUMNS = ("T2", "Q", "flag")
 _FLAGS = ["ok", "T2", "Q", "T2+Q", "not scored"]
 _LARGEST = np.finfo(np.float64).max
 
@@ -29,7 +35,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class Monitor:
-    table: Replay
+    rows: LocalRows
     model: Model
     alpha: float
     new_rows: bool
@@ -37,10 +43,10 @@ class Monitor:
     unfitted_limits: Limits | None  # rows that were kept out of the fit are as good as new
 
     @classmethod
-    def of(cls, table: Replay, model: Model, alpha: float, new_rows: bool) -> "Monitor":
-        kept_out = not new_rows and (table.select.exclude_rows or table.select.weights)
-        unfitted = find_limits(model, alpha, True) if kept_out else None
-        return cls(table, model, alpha, new_rows, find_limits(model, alpha, new_rows), unfitted)
+    def of(cls, study: Study, alpha: float) -> "Monitor":
+        model, new_rows, select = study.model, study.new_rows, study.data.select
+        unfitted = find_limits(model, alpha, True) if not new_rows and (select.exclude_rows or select.weights) else None
+        return cls(study.rows, model, alpha, new_rows, find_limits(model, alpha, new_rows), unfitted)
 
     def judge(self, prepared: Prepared) -> Verdicts:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -53,15 +59,17 @@ class Monitor:
             q = distances.q / np.where(prepared.fitted, own.q or np.inf, other.q or np.inf)
         return Verdicts(distances, t2, q)
 
-    def write(self, writer: RowWriter) -> None:
-        def computed(batch: Batch) -> Computed:
-            prepared = prepare(self.table, self.model.preparation, batch)
-            found = self.judge(prepared)
-            codes = np.where(prepared.usable, (found.t2_ratio > 1) + 2 * (found.q_ratio > 1), 4)
-            return Computed(np.column_stack([found.distances.t2, found.distances.q]), [(_FLAGS, codes)])
+    def cells(self, scan: Pass, batch: Batch) -> "Computed":
+        """Of every row, under COLUMNS."""
+        from pca_cli.tables.writing.writer import Computed
 
-        with one_blas_thread(self.table):
-            writer.write(self.table.table, self.table.batches(), ["T2", "Q", "flag"], computed)
+        prepared = scan.prepare(self.model.preparation, batch)
+        found = self.judge(prepared)
+        codes = np.where(prepared.usable, (found.t2_ratio > 1) + 2 * (found.q_ratio > 1), 4)
+        return Computed(np.column_stack([found.distances.t2, found.distances.q]), [(_FLAGS, codes)])
+
+    def write(self, writer: "RowWriter") -> None:
+        write_rows(self.rows, writer, COLUMNS, self.cells)
 
 
 @dataclass(frozen=True)
@@ -81,14 +89,14 @@ class Outliers:
 
     @property
     def unscored(self) -> int:
-        return self.monitor.table.table.rows - self.scored
+        return self.monitor.rows.table.rows - self.scored
 
     def worst(self, count: int) -> Indices:
         return np.argsort(-np.maximum(self.t2_ratio, self.q_ratio), kind="stable")[:count]
 
 
 def find_outliers(monitor: Monitor) -> Outliers:
-    table, model = monitor.table, monitor.model
+    table, model = monitor.rows.table, monitor.model
 
     def of_batch(prepared: Prepared) -> tuple[int, list[str], list[np.ndarray]]:
         found = monitor.judge(prepared)
@@ -100,7 +108,7 @@ def find_outliers(monitor: Monitor) -> Outliers:
             by_q = d.q_features(rows) if monitor.limits.q else by_t2
         return int(prepared.usable.sum()), names, [prepared.batch.start + rows + 1, *figures, by_t2, by_q]
 
-    results = list(each_prepared(table, model.preparation, of_batch))
+    results = monitor.rows.each_prepared(model.preparation, of_batch)
     columns = [np.concatenate(parts) for parts in zip(*(arrays for _, _, arrays in results), strict=True)]
     rows, *rest = columns or [np.empty(0, np.intp)] * 7
     names = None if table.row_names is None else [name for _, some, _ in results for name in some]

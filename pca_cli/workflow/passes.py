@@ -1,21 +1,25 @@
-"""A pass over a table's prepared rows."""
+"""One pass over a table, and its rows once they are prepared."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from pca_cli.errors import CellError, DataError
 from pca_cli.jacobi.arrays import Mask, Matrix, Vector
-from pca_cli.pca.preparation import Preparation
+from pca_cli.pca.preparation.sequence import Preparation
+from pca_cli.pca.preparation.step import Cells
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.columns.layout import Role
-from pca_cli.tables.parallel import ordered_map
-from pca_cli.workflow.replay import Replay
+from pca_cli.workflow.arrays import ArrayTable
+from pca_cli.workflow.threads import in_threads, one_blas_thread
 
+if TYPE_CHECKING:
+    from pca_cli.tables.table import Table
+
+A = TypeVar("A")
 T = TypeVar("T")
 
 
@@ -27,7 +31,7 @@ class Prepared:
 
     @cached_property
     def usable(self) -> Mask:
-        return np.ones(len(self.x), bool) if self.complete else ~np.isnan(self.x[:, 0])
+        return np.ones(len(self.batch), bool) if self.complete else ~np.isnan(self.x[:, 0])
 
     @cached_property
     def fitted(self) -> Mask:
@@ -39,7 +43,7 @@ class Prepared:
 
     @property
     def weights(self) -> Vector | None:
-        return None if self.batch.weights is None else self.batch.weights[self.fitted]
+        return weights_of(self.batch, self.fitted)
 
 
 def counts(batch: Batch) -> Mask:
@@ -48,38 +52,42 @@ def counts(batch: Batch) -> Mask:
     return mask if batch.weights is None else mask & (batch.weights > 0)
 
 
-def prepare(table: Replay, preparation: Preparation, batch: Batch) -> Prepared:
-    if batch.weights is not None and (negative := batch.weights < 0).any():
-        place = batch.place(int(negative.argmax()), table.layout.named(Role.WEIGHTS)[0])
-        raise DataError(f"{place}: the weight is negative.\nWeights are frequencies: 0 or more.")
-    values, spoilt = batch.values, None
-    if batch.excluded is not None:
-        # An excluded row may hold anything. One that cannot be prepared goes unscored.
-        spoilt = batch.excluded & preparation.refuses(values)
-        values = np.where(spoilt[:, None], 0, values)
-    try:
-        with np.errstate(over="ignore", invalid="ignore"):
-            x, complete = preparation.apply(values, batch.complete)
-    except CellError as error:
-        raise DataError(f"{batch.place(error.row, preparation.columns[error.column])}: {error.fault}") from None
-    if spoilt is not None and spoilt.any():
-        x, complete = np.where(spoilt[:, None], np.nan, x), False
-    return Prepared(batch, x, complete)
+def weights_of(batch: Batch, rows: Mask) -> Vector | None:
+    return None if batch.weights is None else batch.weights[rows]
 
 
-def each_prepared(table: Replay, preparation: Preparation, work: Callable[[Prepared], T]) -> Iterator[T]:
-    """`work` on each batch, in several threads, with the results in order."""
-    with one_blas_thread(table):
-        yield from ordered_map(lambda batch: work(prepare(table, preparation, batch)), table.batches())
+@dataclass(frozen=True)
+class Pass:
+    """In a first pass the table is still a guess, so whatever depends on its columns is worked out from here."""
 
+    table: "Table | ArrayTable"
+    batches: Iterator[Batch]
 
-def one_blas_thread(table: Replay) -> AbstractContextManager[object]:
-    """The batches already keep every core busy, and BLAS's own threads would only fight them."""
-    return nullcontext() if table.tiny else _thread_pools().limit(limits=1, user_api="blas")
+    def map(self, work: Callable[[A], T], items: Iterator[A]) -> Iterator[T]:
+        return map(work, items) if self.table.tiny else in_threads(work, items)
 
+    def one_blas_thread(self) -> AbstractContextManager[object]:
+        return nullcontext() if self.table.tiny else one_blas_thread()
 
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
+    def each_prepared(self, preparation: Preparation, work: Callable[[Prepared], T]) -> Iterator[T]:
+        return self.map(lambda batch: work(self.prepare(preparation, batch)), self.batches)
 
-    return ThreadpoolController()
+    def prepare(self, preparation: Preparation, batch: Batch) -> Prepared:
+        cells = self.through(preparation, batch).with_whole_rows()
+        return Prepared(batch, cells.x, cells.complete)
+
+    def through(self, preparation: Preparation, batch: Batch) -> Cells:
+        """The batch after each of the steps. An excluded row may hold anything, and at worst goes unscored."""
+        if batch.weights is not None and (negative := batch.weights < 0).any():
+            place = batch.place(int(negative.argmax()), self.table.select.weights)
+            raise DataError(f"{place}: the weight is negative.\nWeights are 0 or more.")
+        try:
+            with np.errstate(over="ignore", invalid="ignore"):
+                return preparation.apply(self.cells(preparation, batch), batch.excluded)
+        except CellError as error:
+            raise DataError(f"{batch.place(error.row, preparation.sources[error.column])}: {error.fault}") from None
+
+    def cells(self, preparation: Preparation, batch: Batch) -> Cells:
+        columns = self.table.categorical
+        names = preparation.categorical or [self.table.carried[i] for i in columns]
+        return Cells(batch.values, batch.complete, dict(zip(names, map(batch.coded, columns), strict=True)))

@@ -1,6 +1,5 @@
 """A table's rows as points to draw, with what colours, shapes and names them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,11 +7,11 @@ import numpy as np
 
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Indices, Matrix, Vector
-from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
+from pca_cli.wording import natural_order
 from pca_cli.workflow.monitoring import Monitor
-from pca_cli.workflow.passes import Prepared, each_prepared
-from pca_cli.workflow.replay import Replay
+from pca_cli.workflow.passes import Prepared
+from pca_cli.workflow.study import Study
 
 MOST_POINTS = 2_000_000  # past this, rows are taken at an even stride
 SAMPLE = 2000  # rows whose features and names are kept too
@@ -53,14 +52,13 @@ class Points:
     sample_values: Matrix  # their prepared features
     extremes: Indices  # the points that lie furthest out in their batch
     distances: Matrix | None  # T², Q, and the larger of their ratios to the limits
-    notes: list[str]
 
 
 class _Column:
     """A carried column's cells at the points, as groups while they are few and as numbers while they are numbers."""
 
-    def __init__(self, table: Replay, index: int, most: int) -> None:
-        self._table, self._index, self._most, self.title = table, index, most, table.carried[index]
+    def __init__(self, titles: Sequence[str], index: int, most: int) -> None:
+        self._index, self._most, self.title = index, most, titles[index]
         self._levels: dict[str, int] = {}
         self._codes: list[Indices] | None = []
         self._numbers: list[Vector] | None = [] if most > FEW_VALUES else None
@@ -79,7 +77,7 @@ class _Column:
             return None
         codes, names = np.concatenate(self._codes), list(self._levels)
         used = np.flatnonzero(np.bincount(codes)).tolist()
-        used.sort(key=lambda i: (not names[i], re.sub("[0-9]+", lambda run: run[0].zfill(20), names[i].lower())))
+        used.sort(key=lambda i: (not names[i], natural_order(names[i])))
         renumbered = np.zeros(len(names), np.intp)
         renumbered[used] = np.arange(len(used))
         return Groups(self.title, [names[i] or _NO_VALUE for i in used], renumbered[codes])
@@ -100,25 +98,23 @@ class _Column:
 
 
 def find_points(
-    table: Replay,
-    model: Model,
+    study: Study,
     components: Sequence[int],
     marker: str | None = None,
     annotate: str | None = None,
     monitor: Monitor | None = None,
 ) -> Points:
+    total, model, components = study.rows.count(), study.model, list(components)
+    table = study.rows.table
     label = table.select.label
     named = table.row_names if annotate is None else table.find_carried(annotate, "--annotate")
-    shapes = None if marker is None else _Column(table, table.find_carried(marker, "--marker"), FEW_VALUES)
+    shapes = None if marker is None else _Column(table.carried, table.find_carried(marker, "--marker"), FEW_VALUES)
     if label is None:
-        candidates = [_Column(table, index, FEW_VALUES) for index in table.descriptions]
+        candidates = [_Column(table.carried, index, FEW_VALUES) for index in table.descriptions]
     else:
-        candidates = [_Column(table, table.find_carried(label, "--label"), MOST_GROUPS)]
-    if not table.rows:  # new data has not been counted yet
-        table.keep()
-        sum(map(len, table.batches()))
-    stride = max(-(-table.rows // MOST_POINTS), 1)
-    sample_stride = stride * max(-(-table.rows // (stride * min(SAMPLE, _SAMPLE_CELLS // len(model.features) + 10))), 1)
+        candidates = [_Column(table.carried, table.find_carried(label, "--label"), MOST_GROUPS)]
+    stride = max(-(-total // MOST_POINTS), 1)
+    sample_stride = stride * max(-(-total // (stride * min(SAMPLE, _SAMPLE_CELLS // len(model.features) + 10))), 1)
 
     def of_batch(prepared: Prepared) -> tuple[Prepared, Indices, Matrix, Indices]:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -135,7 +131,7 @@ def find_points(
         return prepared, rows, figures[rows], np.searchsorted(rows, extremes)
 
     numbers, parts, sample, outermost, values, names, count = [], [], [], [], [], dict[int, str](), 0
-    for prepared, rows, figures, extremes in each_prepared(table, model.preparation, of_batch):
+    for prepared, rows, figures, extremes in study.rows.again().each_prepared(model.preparation, of_batch):
         batch = prepared.batch
         for column in (*candidates, *filter(None, [shapes])):
             column.add(batch, rows)
@@ -155,6 +151,7 @@ def find_points(
         raise DataError(f'--marker: "{shapes.title}" has over {FEW_VALUES} values.\nUse a column with fewer.')
     colours, notes = (candidates[0].colours(), []) if label is not None else _only_grouping(candidates, shapes, count)
     figures, width = np.concatenate(parts), len(components)
+    study.remarks += notes + ([f"Drew one row in {stride}, and the most extreme."] if stride > 1 else [])
     return Points(
         rows=np.concatenate(numbers),
         scores=figures[:, :width],
@@ -165,7 +162,6 @@ def find_points(
         sample_values=np.concatenate(values, dtype=np.float64),
         extremes=np.concatenate(outermost),
         distances=figures[:, width:] if monitor else None,
-        notes=notes + [f"Drew one row in {stride}, and the most extreme."] * (stride > 1),
     )
 
 

@@ -1,28 +1,37 @@
 """Rows through a model: to scores, to their rank-k copies, and from scores back."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from pca_cli.errors import DataError
-from pca_cli.jacobi.arrays import Matrix
-from pca_cli.pca import model_file
+from pca_cli.analysis.kinds import RowKind
+from pca_cli.errors import DataError, UsageError
+from pca_cli.jacobi.arrays import Matrix, ratio
 from pca_cli.pca.model import Model
+from pca_cli.pca.preparation.categories import Categories
+from pca_cli.pca.preparation.rescaling import Normalizing
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.columns.matching import Wanted
-from pca_cli.tables.opening import open_scores
 from pca_cli.tables.spec import Input
-from pca_cli.tables.writing.writer import Computed, RowWriter
 from pca_cli.wording import counted
-from pca_cli.workflow.passes import one_blas_thread, prepare
-from pca_cli.workflow.replay import Replay, open_replay
+from pca_cli.workflow.arrays import ArrayTable
+from pca_cli.workflow.new_data import require_means
+from pca_cli.workflow.passes import Pass, Prepared
+from pca_cli.workflow.rows import LocalRows
+from pca_cli.workflow.study import Study
+
+if TYPE_CHECKING:
+    from pca_cli.tables.writing.writer import Computed, RowWriter
 
 M = TypeVar("M", bound=Model)
+Compute = Callable[[Pass, Batch], Matrix]
 
 
 def load_model(path: str, kind: type[M]) -> M:
+    from pca_cli.pca import model_file
+
     try:
         data = Path(path).read_bytes()
     except OSError as error:
@@ -32,28 +41,45 @@ def load_model(path: str, kind: type[M]) -> M:
     return model_file.decode(data, path, kind)
 
 
-def table_for(model: Model, data: Input, live: bool = False) -> Replay:
-    """New data, read as the training data was, with the model's columns as its features."""
-    training, columns = model.training, model.preparation.columns
-    wanted = Wanted(columns, training.columns, training.named, "the model", training.na, training.transposed)
-    return open_replay(data, wanted, live)
-
-
-def scores_table(model: Model, data: Input) -> tuple[Model, Replay]:
+def open_scores(model: Model, data: Input) -> tuple[Model, LocalRows]:
     """A table of scores, and the model cut to as many components as it has."""
-    table = open_scores(data, model.names)
-    return model.first(len(table.features)), Replay(table)
+    require_means(model)
+    table = ArrayTable.of(data)
+    if table and len(table.features) <= model.k:
+        return model.first(len(table.features)), LocalRows(table)
+    from pca_cli.tables import opening
+
+    guess = opening.open_scores(data, model.names)
+    return model.first(len(guess.features)), LocalRows(guess)
 
 
-def scores(table: Replay, model: Model, batch: Batch) -> Matrix:
-    return _checked(batch, lambda: model.scores(prepare(table, model.preparation, batch).x))
+def projection(study: Study, kind: RowKind = "scores") -> Compute:
+    """The figure of each row on each component."""
+    model, unit = study.model, study.problem.weight_unit if study.problem else 1.0
+    if kind == "cos2" and model.turn:
+        raise UsageError("--kind cos2 has no meaning after --rotate: those axes are not at right angles.\nDrop one.")
+
+    def figures(prepared: Prepared) -> Matrix:
+        z, batch = model.scores(prepared.x), prepared.batch
+        if kind == "scores":
+            return z
+        shares = ratio(z * z, model.score_variances)
+        if kind == "cos2":
+            x = model.standard(prepared.x)
+            shares = ratio(shares * model.eigenvalues[: model.k], np.einsum("ij,ij->i", x, x)[:, None])
+            return np.where(prepared.usable[:, None], shares, np.nan)
+        weights = 1.0 if batch.weights is None else unit * batch.weights[:, None]
+        # A row that was kept out of the fit has made no part of a component.
+        return np.where(prepared.fitted[:, None], 100 * weights * shares / model.divisor, np.nan)
+
+    return lambda scan, batch: _in_range(batch, partial(figures, scan.prepare(model.preparation, batch)))
 
 
-def restored(model: Model, batch: Batch, z: Matrix) -> Matrix:
-    return _checked(batch, lambda: model.restore(z))
+def restoration(model: Model, scores: Compute = lambda scan, batch: batch.values) -> Compute:
+    return lambda scan, batch: _in_range(batch, partial(model.restore, scores(scan, batch)))
 
 
-def _checked(batch: Batch, compute: Callable[[], Matrix]) -> Matrix:
+def _in_range(batch: Batch, compute: Callable[[], Matrix]) -> Matrix:
     with np.errstate(over="ignore", invalid="ignore"):
         numbers = compute()
     if (beyond := np.isinf(numbers)).any():
@@ -62,32 +88,59 @@ def _checked(batch: Batch, compute: Callable[[], Matrix]) -> Matrix:
     return numbers
 
 
-def write_scores(table: Replay, model: Model, writer: RowWriter, reconstruct: bool = False) -> list[str]:
-    if reconstruct:
-        notes = _write(table, writer, model.features, lambda b: restored(model, b, scores(table, model, b)))
-        return notes + _units_note(model)
-    return _write(table, writer, model.names, lambda batch: scores(table, model, batch))
+def collected(rows: LocalRows, compute: Compute, width: int) -> Matrix:
+    parts = rows.run(lambda scan: list(scan.map(partial(compute, scan), scan.batches)))
+    return parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, width)), *parts])
 
 
-def write_inverse(table: Replay, model: Model, writer: RowWriter) -> list[str]:
-    return _write(table, writer, model.features, lambda b: restored(model, b, b.values)) + _units_note(model)
+def write_scores(study: Study, writer: "RowWriter", kind: RowKind = "scores") -> list[str]:
+    from pca_cli.tables.writing.writer import Computed
+
+    return _write(study.rows, writer, study.model.names, projection(study, kind), Computed)
 
 
-def _write(table: Replay, writer: RowWriter, names: Sequence[str], compute: Callable[[Batch], Matrix]) -> list[str]:
+def write_restored(model: Model, rows: LocalRows, writer: "RowWriter", compute: Compute) -> list[str]:
+    """Numbers in their own units, and for each categorical column its likeliest level."""
+    from pca_cli.tables.writing.writer import Computed
+
+    preparation = model.preparation
+    numbers, categories = len(model.features) - preparation.levels.count, preparation.step(Categories)
+
+    def cells(x: Matrix) -> Computed:
+        if not categories:
+            return Computed(x)
+        levels = ([*its, ""] for its in categories.levels.values())
+        return Computed(
+            x[:, :numbers], [(its, at % len(its)) for its, at in zip(levels, categories.likeliest(x), strict=True)]
+        )
+
+    notes = _write(rows, writer, [*model.features[:numbers], *preparation.categorical], compute, cells)
+    if step := preparation.step(Normalizing):
+        notes.append(f"The rows are as --normalize {step.kind} left them: scores do not hold a row's own size.")
+    return notes
+
+
+def _write(
+    rows: LocalRows, writer: "RowWriter", names: Sequence[str], compute: Compute, cells: Callable[[Matrix], "Computed"]
+) -> list[str]:
     empty = []
 
-    def computed(batch: Batch) -> Computed:
-        numbers = compute(batch)
+    def computed(scan: Pass, batch: Batch) -> "Computed":
+        numbers = compute(scan, batch)
         empty.append(int(np.isnan(numbers[:, 0]).sum()))
-        return Computed(numbers)
+        return cells(numbers)
 
-    with one_blas_thread(table):
-        writer.write(table.table, table.batches(), names, computed)
+    write_rows(rows, writer, names, computed)
     unscored = [f"{counted(sum(empty), 'row')} could not be scored, and kept empty cells."] if sum(empty) else []
     return writer.notes + unscored
 
 
-def _units_note(model: Model) -> list[str]:
-    if kind := model.preparation.normalize:
-        return [f"The rows are as --normalize {kind} left them: scores do not hold a row's own size."]
-    return []
+def write_rows(
+    rows: LocalRows, writer: "RowWriter", names: Sequence[str], compute: Callable[[Pass, Batch], "Computed"]
+) -> None:
+    def write(scan: Pass) -> None:
+        assert not isinstance(scan.table, ArrayTable)
+        with scan.one_blas_thread():
+            writer.write(scan.table, scan.batches, names, partial(compute, scan))
+
+    rows.run(write)

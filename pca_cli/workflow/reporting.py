@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pca_cli.analysis.choosing import Choice, choose
 from pca_cli.analysis.loadings import Loadings, find_loadings
 from pca_cli.workflow.describing import Description, layout_of
-from pca_cli.workflow.monitoring import Outliers, find_outliers
-from pca_cli.workflow.points import Points
-from pca_cli.workflow.scene import Scene
+from pca_cli.workflow.monitoring import Monitor, Outliers, find_outliers
+from pca_cli.workflow.points import Points, find_points
+from pca_cli.workflow.study import Study
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,14 @@ class Findings:
     notes: list[str]
 
 
-def find_all(scene: Scene, components: list[int], alpha: float, marker: str | None, annotate: str | None) -> Findings:
-    model, monitor = scene.model, scene.monitor(alpha)
+def find_all(study: Study, components: list[int], alpha: float, marker: str | None, annotate: str | None) -> Findings:
+    model, monitor = study.model, Monitor.of(study, alpha)
     return Findings(
-        notes=list(scene.notes),
         outliers=find_outliers(monitor),
-        points=scene.points(components, marker, annotate, monitor),
-        description=layout_of(scene.table),
+        points=find_points(study, components, marker, annotate, monitor),
+        description=layout_of(study.rows.table),
         choice=None if model.leading_only else choose(model),
-        loadings=find_loadings(model, "scaled", extra=scene.supplementary),
+        loadings=find_loadings(model, "scaled", study.supplementary),
         components=components,
+        notes=study.notes,
     )

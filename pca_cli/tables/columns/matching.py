@@ -21,6 +21,7 @@ class Wanted:
     na: tuple[str, ...] = ()  # that table's --na, which holds here too
     transposed: bool = False  # that table was turned, and so is this one unless its header has the columns
     fitted: bool = False  # these rows are fitted too, and so are checked as that table's were
+    categorical: Sequence[str] = ()
 
 
 def match(wanted: Wanted, source: Source) -> Positions:

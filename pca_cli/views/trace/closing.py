@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from pca_cli.analysis.marking import Mark
 from pca_cli.analysis.working import Conclusion, Data, Step, Working
-from pca_cli.views.document import Block, Formulas, Heading, Paragraph, Table
-from pca_cli.views.figures import Figures
+from pca_cli.views.document import Block, Formulas, Heading, Paragraph, TextTable
 from pca_cli.views.fit import ROUTE_NAMES
+from pca_cli.views.numbers import NumberFormat
 from pca_cli.views.trace.style import Style, divisor_term, grid, pair, sub
+from pca_cli.wording import component_name
 
 _SHOWN = 12
 
 
-def progress_row(working: Working, step: Step, num: Figures) -> list[str]:
+def progress_row(working: Working, step: Step, num: NumberFormat) -> list[str]:
     event, off = step.event, num(step.largest_off)
     if working.settings.order == "cyclic":
         return [str(event.number), str(event.rotated or "done"), off]
@@ -25,9 +26,9 @@ def progress_row(working: Working, step: Step, num: Figures) -> list[str]:
 def convergence(working: Working, rows: Sequence[Sequence[str]]) -> Iterator[Block]:
     yield Heading(f"Convergence of route {ROUTE_NAMES[working.route]}")
     if working.settings.order == "cyclic":
-        yield Table(["round", "rotations", "largest off-diagonal"], rows)
+        yield TextTable(["round", "rotations", "largest off-diagonal"], rows)
     else:
-        yield Table(["round", "pivot", "largest off-diagonal", "θ", "c", "s"], rows)
+        yield TextTable(["round", "pivot", "largest off-diagonal", "θ", "c", "s"], rows)
 
 
 def conclusion(working: Working, found: Conclusion, style: Style) -> Iterator[Block]:
@@ -44,14 +45,14 @@ def conclusion(working: Working, found: Conclusion, style: Style) -> Iterator[Bl
         columns |= {"σ": found.singular_values} if one else {"λ": found.eigenvalues}
     yield Paragraph(f"{what}. Sort them, largest first, and the columns of V with them.")
     rows = [
-        [f"PC{j + 1}" if data else str(j + 1), str(column + 1), *(num(values[j]) for values in columns.values())]
+        [component_name(j) if data else str(j + 1), str(column + 1), *(num(values[j]) for values in columns.values())]
         + ([num.share(found.shares[j])] if data else [])
         for j, column in enumerate(found.order[:_SHOWN])
     ]
-    yield Table(["", "from column", *columns, *(["share"] if data else [])], rows)
+    yield TextTable(["", "from column", *columns, *(["share"] if data else [])], rows)
     v, components = found.unsigned[:_SHOWN], found.components[:_SHOWN]
     window, labels = style.window([v]), range(1, len(v) + 1)
-    lifted = ", taken back to the features as X̃ᵀ·V/σ" if data and data.scatter.wide else ""
+    lifted = f", taken back to the features as {'X̃ᵀ·V/σ' if one else 'Q·V'}" if data and data.scatter.wide else ""
     some = f", first {len(v)} rows" * (len(v) < len(found.unsigned))
     yield grid(f"V, sorted{lifted}{some}", v, num, window, row_labels=labels)
     flipped = ", ".join(str(j + 1) for j in window if found.signs[j] < 0) or "none"
@@ -64,7 +65,7 @@ def conclusion(working: Working, found: Conclusion, style: Style) -> Iterator[Bl
         yield from _projection(data, found, num)
 
 
-def _projection(data: Data, found: Conclusion, num: Figures) -> Iterator[Block]:
+def _projection(data: Data, found: Conclusion, num: NumberFormat) -> Iterator[Block]:
     x, k, shown = data.centred[0], len(found.scores), range(min(len(data.features), _SHOWN))
     yield Paragraph(f"Row {data.row_numbers[0]}'s scores are its row of X̃ times each kept component:")
     lines = []
@@ -72,20 +73,20 @@ def _projection(data: Data, found: Conclusion, num: Figures) -> Iterator[Block]:
         terms = [f"{num.term(x[j])}·{num.term(found.components[j, c])}" for j in shown]
         lines.append(f"z{sub(c)} = {' + '.join(terms)}{' + …' * (len(shown) < len(x))} = {num(score)}")
     yield Formulas(lines)
-    total = " + ".join(f"z{sub(c)}·PC{c + 1}" for c in range(min(k, 3))) + " + …" * (k > 3)
+    total = " + ".join(f"z{sub(c)}·{component_name(c)}" for c in range(min(k, 3))) + " + …" * (k > 3)
     scaled = f"sd·({total})" if (data.scatter.scale != 1).any() else total
     yield Paragraph(f"Its reconstruction is x̂ = mean + {scaled}:")
     columns = data.rows[0], found.restored, found.error
-    yield Table(["feature", "x", "x̂", "x − x̂"], [[data.features[j], *(num(c[j]) for c in columns)] for j in shown])
+    yield TextTable(["feature", "x", "x̂", "x − x̂"], [[data.features[j], *(num(c[j]) for c in columns)] for j in shown])
 
 
-def marking(number: int, marks: Sequence[Mark], num: Figures) -> Iterator[Block]:
+def marking(number: int, marks: Sequence[Mark], num: NumberFormat) -> Iterator[Block]:
     yield Heading(f"Your round {number}", 1)
     rows = []
     for mark in marks:
         expected = str(mark.expected) if mark.answer.key in "pq" else num(mark.expected)
         rows.append([mark.answer.key, mark.answer.typed, expected, "right" if mark.right else "WRONG"])
-    yield Table(["", "yours", "expected", ""], rows, text_last=True)
+    yield TextTable(["", "yours", "expected", ""], rows, text_last=True)
     causes: dict[str, list[str]] = {}
     for mark in marks:
         if not mark.right:

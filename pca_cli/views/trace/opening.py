@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pca_cli.analysis.working import Data, Working
-from pca_cli.views.document import Block, Formulas, Heading, Paragraph, Table
+from pca_cli.views.document import Block, Formulas, Heading, Paragraph, TextTable
 from pca_cli.views.fit import ROUTE_METHODS, ROUTE_NAMES, divisor_name
 from pca_cli.views.trace.style import Style, divisor_term, grid
 from pca_cli.wording import counted
@@ -39,18 +39,25 @@ def _centring(working: Working, data: Data, style: Style) -> Iterator[Block]:
     columns |= {"sd" if spec.center else "rms": scatter.scale} if spec.standardize else {}
     columns |= {f"x, row {number}": row for number, row in zip(data.row_numbers, data.rows, strict=True)}
     rows = [[f"{j + 1} {data.features[j]}", *(num(column[j]) for column in columns.values())] for j in shown]
-    yield Table(["column", *columns], rows)
+    yield TextTable(["column", *columns], rows)
     yield grid("The first rows of X̃", data.centred, num, style.window([data.centred]), row_labels=data.row_numbers)
-    if scatter.wide:
-        yield Paragraph(
-            "There are fewer rows than features, so the solver works on the small side, X̃ᵀ, whose columns are the "
-            "table's rows. Its eigenvalues are the same."
-        )
 
 
 def _matrix(working: Working, style: Style) -> Iterator[Block]:
     data, tol = working.data, working.settings.tol
-    product = "X̃X̃ᵀ" if data and data.scatter.wide else "X̃ᵀX̃" if data else "MᵀM"
+    product = "X̃ᵀX̃" if data else "MᵀM"
+    if data and data.scatter.wide and working.route == "evd":
+        product = "X̃X̃ᵀ"
+        yield Paragraph(
+            "There are fewer rows than features, so route one works on the small side, X̃ᵀ, whose columns are the "
+            "table's rows. Its eigenvalues are the same."
+        )
+    elif data and data.scatter.wide:
+        product = "LᵀL"
+        yield Paragraph(
+            "There are fewer rows than features, so route two works on L = X̃·Q: the same rows, measured along an "
+            "orthonormal basis Q of their own span. L is a triangle, with the rows' lengths and angles."
+        )
     if working.route == "evd" and data:
         divisor = divisor_name(working.spec.ddof)
         what = f"The covariance is A = {product}/{divisor_term(working.spec.ddof)}"
@@ -66,6 +73,12 @@ def _matrix(working: Working, style: Style) -> Iterator[Block]:
     yield Paragraph(f"Route {ROUTE_NAMES[working.route]}{method}. {what} V starts as the identity.")
     test = f"|a_pq| ≤ {tol:g}·√a_pp·√a_qq" if working.route == "evd" else f"|col_p·col_q| ≤ {tol:g}·‖col_p‖·‖col_q‖"
     yield Formulas([f"A pair (p,q) is finished when {test}."])
-    if working.route == "svd" and not data:
-        rows = range(1, len(working.head) + 1)
-        yield grid("The first rows of M", working.head, style.given, style.window([working.head]), row_labels=rows)
+    if working.route == "svd" and (not data or data.scatter.wide):
+        rows = data.row_numbers if data else range(1, len(working.head) + 1)
+        yield grid(
+            f"The first rows of {'L' if data else 'M'}",
+            working.head,
+            style.given,
+            style.window([working.head]),
+            row_labels=rows,
+        )

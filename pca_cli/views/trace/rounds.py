@@ -6,9 +6,9 @@ from typing import Any
 
 from pca_cli.analysis.working import Step, Working
 from pca_cli.jacobi.events import Round
-from pca_cli.views.document import Beside, Block, Emphasis, Formulas, Heading, Paragraph, Table
-from pca_cli.views.figures import BLANK, Figures
+from pca_cli.views.document import Beside, Block, Emphasis, Formulas, Heading, Paragraph, TextTable
 from pca_cli.views.fit import ROUTE_NAMES
+from pca_cli.views.numbers import BLANK, NumberFormat
 from pca_cli.views.trace.style import Style, grid, pair, sub
 from pca_cli.wording import counted
 
@@ -35,11 +35,11 @@ def round_blocks(pairs: Sequence[tuple[Working, Step]], style: Style, half: Styl
     yield Beside(left, right)
 
 
-def _side_by_side(steps: Sequence[Step], num: Figures) -> Table:
+def _side_by_side(steps: Sequence[Step], num: NumberFormat) -> TextTable:
     pivots = [step.pivot for step in steps]
     names = {"a_pp or α": "a_pp", "a_qq or β": "a_qq", "a_pq or γ": "a_pq", "θ": "theta", "c": "c", "s": "s"}
     rows = [[name, *(num(getattr(pivot, key)) for pivot in pivots)] for name, key in names.items()]
-    return Table(["route", *ROUTE_NAMES.values()], [["pivot", *(pair(r.p, r.q) for r in pivots)], *rows])
+    return TextTable(["route", *ROUTE_NAMES.values()], [["pivot", *(pair(r.p, r.q) for r in pivots)], *rows])
 
 
 def _one_route(working: Working, step: Step, style: Style) -> Iterator[Block]:
@@ -90,7 +90,7 @@ def _marks(step: Step) -> tuple[dict[tuple[int, int], Emphasis], ...]:
     return pivot, columns, columns | {(j, i): mark for (i, j), mark in columns.items()} | pivot
 
 
-def _pivot_sentence(step: Step, name: str, num: Figures) -> Paragraph:
+def _pivot_sentence(step: Step, name: str, num: NumberFormat) -> Paragraph:
     p, q = step.pivot.p, step.pivot.q
     among = "" if abs(step.pivot.a_pq) >= step.largest_off * (1 - 1e-9) else " among the unfinished pairs"
     return Paragraph(
@@ -147,21 +147,21 @@ def _one_sided(working: Working, step: Step, style: Style) -> Iterator[Block]:
         f"γ = {a}·{b} = {given(pivot.a_pq)}",
     ]
     yield Formulas([*products, *_angle(working, step, "αβγ", style)])
-    if data := working.data:
+    if (data := working.data) and not data.scatter.wide:
         yield Paragraph(
             f"α, β and γ are route one's a{sub(p, p)}, a{sub(q, q)} and a{sub(p, q)} times "
             f"{data.scatter.divisor:,.10g}. That factor cancels in tan 2θ, so both routes turn by the same θ."
         )
-    matrix = "M" if not data else "X̃ᵀ" if data.scatter.wide else "X̃"
+    matrix = "M" if not data else "L" if data.scatter.wide else "X̃"
     yield Paragraph(f"The first rows of {matrix}·V: {_recipe('col', p, q)}")
-    labels = data.row_numbers if data and not data.scatter.wide else range(1, len(working.head) + 1)
+    labels = data.row_numbers if data else range(1, len(working.head) + 1)
     rows = [
         [str(label), given(before[p]), given(before[q]), num(after[p]), num(after[q])]
         for label, before, after in zip(labels, step.rows_before, step.rows_after, strict=True)
     ]
     before, after = step.norms
     rows.append(["norm", *map(num, (before[p], before[q], after[p], after[q]))])
-    yield Table(["row", f"{a} before", f"{b} before", f"{a} after", f"{b} after"], rows)
+    yield TextTable(["row", f"{a} before", f"{b} before", f"{a} after", f"{b} after"], rows)
     yield grid("G afterwards, which equals JᵀGJ", step.after, num, window, both)
     yield Paragraph("The zero in brackets says that the two columns are now orthogonal. Those with * have changed.")
     yield Formulas([f"column norms √G_jj: {', '.join(num(after[j]) for j in window)}"])
@@ -180,7 +180,7 @@ def _sweep(name: str, step: Step, style: Style) -> Iterator[Block]:
     rows = [
         [pair(r.p, r.q), *map(num, (r.a_pp, r.a_qq, r.a_pq, r.theta, r.c, r.s))] for r in rotations[:_ROTATIONS_SHOWN]
     ]
-    yield Table(["pair", pp, qq, pq, "θ", "c", "s"], rows)
+    yield TextTable(["pair", pp, qq, pq, "θ", "c", "s"], rows)
     if len(rotations) > len(rows):
         yield Paragraph(f"{len(rotations) - len(rows):,} more are in --format json.")
     yield grid(f"{name} after the sweep", step.after, num, window)

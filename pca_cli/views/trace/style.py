@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pca_cli.jacobi.arrays import Matrix
-from pca_cli.views.document import Emphasis, Grid
-from pca_cli.views.figures import Figures
+from pca_cli.views.document import Emphasis, MatrixView
 from pca_cli.views.fit import divisor_name
+from pca_cli.views.numbers import NumberFormat
 
 Marks = Mapping[tuple[int, int], Emphasis]
 
@@ -30,8 +30,8 @@ def pair(p: int, q: int) -> str:
 
 @dataclass(frozen=True)
 class Style:
-    given: Figures  # what a worksheet still shows
-    answer: Figures
+    given: NumberFormat  # what a worksheet still shows
+    answer: NumberFormat
     width: int
 
     def as_answers(self) -> "Style":
@@ -40,7 +40,7 @@ class Style:
     def window(self, matrices: Sequence[Matrix], around: Sequence[int] = (0,)) -> list[int]:
         """The indices nearest to `around`, as many as fit across when any of these matrices is shown."""
         nearest = sorted(range(matrices[0].shape[1]), key=lambda i: min(abs(i - centre) for centre in around))
-        num, count = Figures(self.given.digits), min(len(nearest), _MOST_COLUMNS)
+        num, count = NumberFormat(self.given.digits), min(len(nearest), _MOST_COLUMNS)
         while count > 2:
             shown = nearest[:count]
             cells = (m[shown][:, shown] if len(m) == len(nearest) else m[:, shown] for m in matrices)
@@ -54,17 +54,17 @@ class Style:
 def grid(
     title: str,
     matrix: Matrix,
-    num: Figures,
+    num: NumberFormat,
     columns: Sequence[int],
     marks: Marks | None = None,
     row_labels: Sequence[int] | None = None,
-) -> Grid:
+) -> MatrixView:
     """A square matrix through the window `columns`, or with `row_labels` all the rows of some other."""
     rows = columns if row_labels is None else range(len(matrix))
     if len(columns) < matrix.shape[1]:
         shown = ", ".join(str(j + 1) for j in columns)
         title += f" ({'rows and ' * (row_labels is None)}columns {shown} of {matrix.shape[1]})"
-    return Grid(
+    return MatrixView(
         title,
         [str(label) for label in row_labels or [i + 1 for i in rows]],
         [str(j + 1) for j in columns],

@@ -1,24 +1,29 @@
-"""Numbers and names as people see them."""
+"""Numbers as people see them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 BLANK = "________"
 
 
 @dataclass(frozen=True)
-class Figures:
+class NumberFormat:
     digits: int = 6
     blank: bool = False  # for a worksheet
+    exponents: bool = True
+
+    def fixed(self) -> "NumberFormat":
+        """For a bounded quantity, such as a correlation, whose small values are simply small."""
+        return replace(self, exponents=False)
 
     def __call__(self, value: float | None) -> str:
         if self.blank:
             return BLANK
-        if value is None:
+        if value is None or math.isnan(value):
             return ""
         if math.isinf(value):
             return "∞" if value > 0 else "-∞"
-        return f"{value + 0.0:.{self.digits}{'e' if self._needs_exponent(value) else 'f'}}"
+        return f"{value:z.{self.digits}{'e' if self._needs_exponent(value) else 'f'}}"
 
     def term(self, value: float) -> str:
         """As it stands after an operator."""
@@ -33,7 +38,11 @@ class Figures:
         return 0.5 * 10.0 ** (exponent - self.digits)
 
     def _needs_exponent(self, value: float) -> bool:
-        return value != 0 and not 10.0 ** -min(self.digits, 4) <= abs(value) < 1e9
+        return self.exponents and value != 0 and not 10.0 ** -min(self.digits, 4) <= abs(value) < 1e9
+
+
+def p_value(p: float, equals: str = "") -> str:
+    return "< 1e-16" if p < 1e-16 else f"{equals}{p:.1e}" if p < 1e-3 else f"{equals}{p:.4f}"
 
 
 def small(value: float) -> str:
