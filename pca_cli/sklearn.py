@@ -1,5 +1,6 @@
 """A scikit-learn transformer with pcactl's accuracy: `from pca_cli.sklearn import PCA`."""
 
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -37,6 +38,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         Scale the scores to unit variance.
     standardize : bool
         Divide each feature by its sd first.
+    robust : bool
+        Fit only the rows that follow the bulk. All are still scored.
     route : "auto", "evd" or "svd"
         Rotate the covariance, or the data. "auto" takes the cheaper one where that loses no digits.
 
@@ -54,9 +57,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         *,
         whiten: bool = False,
         standardize: bool = False,
+        robust: bool = False,
         route: RouteChoice = "auto",
     ) -> None:
-        self.n_components, self.whiten, self.standardize, self.route = n_components, whiten, standardize, route
+        self.n_components, self.whiten, self.standardize = n_components, whiten, standardize
+        self.robust, self.route = robust, route
 
     def fit(self, X: Any, y: object = None) -> Self:
         self._fit(X)
@@ -82,11 +87,16 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         (n, p), names = x.shape, getattr(self, "feature_names_in_", None)
         wanted = self._wanted(n, p)
         # Centring leaves n − 1 dimensions, though scikit-learn counts n.
-        spec = FitSpec(standardize=self.standardize, route=self.route, ddof=1, k=min(wanted or p, n - 1, p))
+        spec = FitSpec(
+            standardize=self.standardize, robust=self.robust, route=self.route, ddof=1, k=min(wanted or p, n - 1, p)
+        )
         purpose = Purpose("kept" if wanted else "all", limits=True)
         table = ArrayTable(x, numbered(p) if names is None else tuple(names), named=names is not None)
         problem = Problem.of_rows(LocalRows(table), spec, purpose)
-        spectrum = problem.solve(purpose)
+        if len(problem.set_aside):  # fewer rows may hold fewer components
+            n = problem.scatter.count
+            wanted, spec = wanted and min(wanted, n), replace(spec, k=min(wanted or p, n - 1, p))
+        spectrum = problem.solve(purpose, spec)
         count = wanted or self._count(spectrum.eigenvalues, problem.scatter.total, n)
         self.model_ = model = PythonModel.of(problem.finished(spectrum, purpose, min(count, n - 1)))
         if not isinstance(self.whiten, bool | np.bool_):

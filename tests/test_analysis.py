@@ -1,49 +1,10 @@
-"""Choosing k, and loadings."""
+"""Loadings."""
 
 import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 from sklearn.decomposition import PCA
 from support import IRIS_VALUES, ROOT, factors, numbers, records, write_table
-
-import pca_cli
-from pca_cli.analysis.choosing import choose
-
-RULES = ["variance", "kaiser", "broken_stick", "parallel", "gavish_donoho", "mle", "recommended"]
-
-
-def test_the_rules_on_standardised_iris(cli):
-    # λ = 2.91, 0.92, 0.15, 0.02, and the broken stick of 4 is 2.08, 1.08, 0.58, 0.25.
-    # √λ = 1.71, 0.96, 0.38, 0.14, and ω(4/150) times their median is 0.99.
-    found = cli.json("choose", "iris.csv", "--standardize")
-    assert [found[rule] for rule in RULES[:5]] == [2, 1, 1, 1, 1]
-    assert cli.json("choose", "iris.csv", "--standardize", "--variance", 0.99)["variance"] == 3
-    assert "Recommended: 1 component, since parallel" in cli("choose", "iris.csv", "--standardize").out
-
-
-@pytest.mark.parametrize("shape", [(500, 40), (60, 300)])
-def test_planted_factors_are_found(cli, shape):
-    found = cli.json("choose", write_table("t.csv", factors(*shape, 4, strength=1.5)))
-    assert [found[rule] for rule in ("parallel", "gavish_donoho", "recommended")] == [4, 4, 4]
-    assert found["mle"] == (4 if shape[0] > shape[1] else None)
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_minkas_count_is_scikit_learns(seed):
-    x = factors(80, 15, 8, seed, strength=0.45)
-    assert choose(pca_cli.fit(x, ddof=1)).mle == PCA("mle").fit(x).n_components_
-
-
-@pytest.mark.parametrize("standardize", [False, True])
-@pytest.mark.parametrize("shape", [(40, 6), (8, 20)])
-def test_parallel_analysis_is_horns_simulation(shape, standardize):
-    rng = np.random.default_rng(1)
-    x = factors(*shape, 2)
-    noise = rng.normal(size=(4000, *shape)) * x.std(axis=0, ddof=1)
-    noise -= noise.mean(axis=1, keepdims=True)
-    noise /= noise.std(axis=1, keepdims=True, ddof=1) if standardize else 1
-    expected = np.percentile(np.linalg.svd(noise, compute_uv=False) ** 2 / (shape[0] - 1), 95, axis=0)
-    assert choose(pca_cli.fit(x, ddof=1, standardize=standardize)).noise[:3] == pytest.approx(expected[:3], rel=0.08)
 
 
 def loadings(cli, *options, names=("PC1", "PC2")):

@@ -1,13 +1,16 @@
 """T² and Q, and simulations of their false-alarm rates."""
 
+import re
+
 import numpy as np
 import pytest
+from benchmarks.rates import GRID, false_alarms, planted, shares_over
 from scipy import stats
 from sklearn.decomposition import PCA
 from support import IRIS_VALUES, factors, numbers, records, write_table
 
 import pca_cli
-from pca_cli.analysis.outliers import Distances, find_limits, jackson_mudholkar
+from pca_cli.pca import strategy
 
 
 @pytest.mark.parametrize("ddof", [0, 1])
@@ -26,41 +29,72 @@ def test_the_statistics_and_the_t2_limits(cli, ddof):
     assert new["t2_limit"] == pytest.approx(2 * (n * n - 1) / (n * (n - 2)) * stats.f.ppf(0.95, 2, n - 2))
 
 
-def test_a_published_q_limit():
-    assert jackson_mudholkar(np.array([0.8, 0.5, 0.3, 0.1, 0.05]), 0.05)[0] == pytest.approx(4.59, abs=0.005)
+def test_a_tall_table_has_the_textbook_q_limit(cli):
+    values = PCA().fit(IRIS_VALUES).explained_variance_[2:]
+    theta1, theta2, theta3 = ((values**power).sum() for power in (1, 2, 3))
+    h0 = 1 - 2 * theta1 * theta3 / (3 * theta2**2)
+    base = stats.norm.ppf(0.95) * np.sqrt(2 * theta2 * h0**2) / theta1 + 1 + theta2 * h0 * (h0 - 1) / theta1**2
+    assert cli.json("outliers", "iris.csv")["q_limit"] == pytest.approx(theta1 * base ** (1 / h0))
 
 
-def test_the_q_limit_where_h0_is_negative():
-    residual = np.append(1.0, np.full(100, 0.02))
-    limit, method = jackson_mudholkar(residual, 0.05)
-    assert "h₀ ≤ 0" in method
-    q = np.random.default_rng(0).chisquare(1, (40_000, 101)) @ residual
-    assert (q > limit).mean() == pytest.approx(0.05, abs=0.008)
+@pytest.mark.parametrize("case", GRID, ids=str)
+def test_each_limit_holds_its_false_alarm_rate(case):
+    assert false_alarms(case, max(1200 // case.n, 6)) == pytest.approx([0.05] * 6, abs=0.025)
 
 
-def false_alarms(rows, columns, trials, new_rows):
-    rates = []
-    for seed in range(trials):
-        x = factors(rows + 400, columns, 3, seed)
-        model = pca_cli.fit(x[:rows], k=3)
-        limits, found = find_limits(model, 0.05, new_rows), Distances.of(model, x[rows:] if new_rows else x[:rows])
-        rates.append([(found.t2 > limits.t2).mean(), (found.q > limits.q).mean()])
-    return np.mean(rates, axis=0)
+def over(found):
+    return np.array(shares_over(found))
 
 
-@pytest.mark.parametrize(
-    ("rows", "columns", "trials", "new_rows"),
-    [(1000, 12, 20, False), (60, 12, 100, False), (1000, 12, 20, True), (60, 12, 100, True), (40, 100, 100, True)],
-)
-def test_each_limit_holds_its_false_alarm_rate(rows, columns, trials, new_rows):
-    assert false_alarms(rows, columns, trials, new_rows) == pytest.approx([0.05, 0.05], abs=0.02)
+def test_rows_that_differ_in_their_noise_are_not_all_flagged():
+    rng = np.random.default_rng(0)
+    x = planted(rng, 1200, 1500, (40, 30), rng.lognormal(0, 0.1, (1200, 1)))
+    assert over(pca_cli.outliers(x[:300]))[1] == pytest.approx(0.05, abs=0.025)
+    assert over(pca_cli.outliers(x[300:], model=pca_cli.fit(x[:300])))[1] == pytest.approx(0.05, abs=0.025)
 
 
-def test_the_q_limit_errs_on_the_safe_side_for_the_fitted_rows_of_wide_data():
-    # Few rows make their own residual eigenvalues, so no one of them can lie as far out as the formula allows.
-    t2, q = false_alarms(40, 100, 60, new_rows=False)
-    assert t2 == pytest.approx(0.05, abs=0.02)
-    assert q <= 0.05
+@pytest.mark.parametrize("shape", [(1000, 1100), (12_000, 100)])
+def test_the_limits_of_a_fit_of_the_leading_components_alone(monkeypatch, shape):
+    monkeypatch.setattr(strategy, "AFFORDABLE_SIDE", 100)
+    (n, p), rng = shape, np.random.default_rng(0)
+    x = planted(rng, n + 2000, p, (9, 4, 3))
+    model = pca_cli.fit(x[:n])
+    assert model.leading_only
+    assert over(pca_cli.outliers(x[n:], model=model)) == pytest.approx([0.05, 0.05], abs=0.025)
+    assert over(pca_cli.outliers(x[:n])) == pytest.approx([0.05, 0.05], abs=0.025)
+
+
+def test_a_row_is_not_flagged_for_its_gaps():
+    rng = np.random.default_rng(0)
+    x = planted(rng, 4000, 12, (9, 7, 5))
+    model = pca_cli.fit(x[:2000], k=3, missing="mean")
+    x[rng.random(x.shape) < 0.1] = np.nan
+    assert over(pca_cli.outliers(x[2000:], model=model)) == pytest.approx([0.05, 0.05], abs=0.025)
+
+
+@pytest.mark.parametrize("missing", ["drop", "mean"])
+def test_a_saved_model_has_limits_for_fewer_components_too(cli, missing):
+    x = factors(60, 100, 4)
+    x[:5, 3] = np.nan
+    write_table("t.csv", x)
+    cli("fit", "t.csv", "-k", 4, "--missing", missing, "--save", "four.json")
+    cli("fit", "t.csv", "-k", 2, "--missing", missing, "--save", "two.json")
+    cut, own = (cli.json("outliers", "t.csv", "--model", name, "-k", 2) for name in ("four.json", "two.json"))
+    assert (cut["t2_limit"], cut["q_limit"]) == pytest.approx((own["t2_limit"], own["q_limit"]))
+
+
+def test_excluded_rows_have_the_limits_of_new_ones():
+    x = factors(640, 300, 2)
+    flags = pca_cli.outliers(x, exclude_rows=range(41, 641)).to_polars()["flag"]
+    assert flags[40:].str.contains("Q").mean() == pytest.approx(0.05, abs=0.03)
+
+
+def test_the_features_behind_t2_come_with_their_shares_and_signs():
+    x = np.random.default_rng(0).normal(size=(5000, 3))
+    x[0] = [10, -30, 20]
+    worst = pca_cli.outliers(x, k=3).flagged[0]
+    assert (worst["t2_features"], worst["t2_signs"]) == (["col2", "col3", "col1"], [-1, 1, 1])
+    assert worst["t2_shares"] == pytest.approx([9 / 14, 4 / 14, 1 / 14], abs=0.03)
 
 
 def test_a_planted_fault_is_traced_to_its_feature(cli):
@@ -72,7 +106,8 @@ def test_a_planted_fault_is_traced_to_its_feature(cli):
     assert (worst["row"], worst["name"], worst["top_features"][0]) == (42, "b42", "x7")
     rows = records(cli("outliers", "t.csv", "--format", "csv").out)
     assert (len(rows), rows[7]["flag"], rows[7]["Q"], rows[41]["flag"][-1]) == (300, "not scored", "", "Q")
-    assert "42 b42" in cli("outliers", "t.csv").out
+    assert (worst["top_signs"][0], worst["top_shares"][0] > 0.5) == (1, True)
+    assert re.search(r"\n42† +b42 .* x7 ↑\d\d%", cli("outliers", "t.csv").out)
 
 
 def test_full_rank_leaves_no_residual(cli):

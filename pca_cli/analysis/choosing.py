@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pca_cli.analysis.horn import noise_eigenvalues
+from pca_cli.analysis.sufficiency import sufficient_count
 from pca_cli.jacobi.arrays import EPS, Vector
-from pca_cli.pca.model import Model
+from pca_cli.pca.scatter import Scatter
+from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import count_reaching
 
 DEFAULT_TARGET = 0.95
-_SEED = 0
-_PERCENTILE = 95
-_SIMULATION_FLOPS = 1e11
+_LEAST_ROWS = 4  # with fewer, one component leaves nothing to measure the noise by
+_CLEAR_STEP = 10  # from one eigenvalue to the next: a floor of noise, however few stand on it
 
 
 @dataclass(frozen=True)
@@ -26,65 +28,77 @@ class Choice:
     parallel: int | None
     gavish_donoho: int | None
     mle: int | None
+    sufficiency: int | None
     recommended: int
+    share: float  # of the variance, that the recommended components hold
     reason: str
     eigenvalues: Vector
     sticks: Vector  # the broken stick's eigenvalues
     noise: Vector | None  # parallel analysis's thresholds
+    thresholds: Vector | None  # those of the recommendation, for the leading components
 
 
-def choose(model: Model, target: float | None = None) -> Choice:
-    """`model` must hold the whole spectrum."""
-    target = target or DEFAULT_TARGET
-    variances = model.variances[model.variances > 0]
-    values, n, total = model.eigenvalues[: len(variances)], model.weight, model.total_variance
+def choose(scatter: Scatter, eigenvalues: Vector, spec: FitSpec) -> Choice:
+    """`eigenvalues` are all of the scatter's."""
+    target, n, total = spec.variance or DEFAULT_TARGET, scatter.weight, scatter.total
+    variances = scatter.sd[scatter.varies] ** 2
+    if scatter.dependencies:  # unrelated categories spread their variance evenly over the room that they have
+        variances = np.full(scatter.room, total / scatter.room)
+    values, p = eigenvalues[: len(variances)], len(variances)
     sticks = total * np.cumsum(1 / np.arange(len(values), 0, -1))[::-1] / len(values)
-    noise = noise_eigenvalues(model, variances)[: len(values)] if model.centered and len(values) > 1 else None
-    by_variance = count_reaching(values, total, target)
-    parallel = None if noise is None else _leading_above(values, noise)
-    if parallel is None:
-        reason = f"parallel analysis needs centred data and two components, so this holds {target:.0%} of the variance"
-    elif parallel:
-        reason = "parallel analysis finds that many components larger than unrelated columns would give by chance"
+    by_variance, noise, parallel, sufficiency, thresholds = (
+        count_reaching(values, total, target),
+        None,
+        None,
+        None,
+        None,
+    )
+    if spec.center and len(values) > 1:
+        thresholds = noise = noise_eigenvalues(variances, max(round(n) - 1, 1), spec.standardize)[: len(values)]
+        parallel = _leading_above(values, noise)
+    if parallel is None or n < _LEAST_ROWS:
+        recommended, thresholds = by_variance, None
+        reason = f"that reaches the {target:.0%} target. A test needs centred data, {_LEAST_ROWS} rows and 2 columns"
+    elif scatter.dependencies:  # a column's levels are related by construction, which the other test would find
+        recommended, reason = parallel, "parallel analysis finds that many larger than unrelated columns would give"
     else:
-        reason = "no component is larger than unrelated columns would give by chance"
-        reason += "" if model.standardized else ". If the columns have unlike units, use --standardize"
+        sufficiency, ratios = sufficient_count(scatter.matrix, scatter.factored, n - 1, values[values > 0])
+        thresholds = values[: len(ratios)] / np.maximum(ratios, EPS)
+        recommended, reason = _recommended(sufficiency, values, by_variance, target)
     return Choice(
         target=target,
         variance=by_variance,
         kaiser=_leading_above(values, np.full(len(values), values.mean())),
         broken_stick=_leading_above(values, sticks),
         parallel=parallel,
-        gavish_donoho=gavish_donoho(values, n, len(variances)),
-        mle=minka(values[values > 0], n) if n > len(variances) else None,
-        recommended=by_variance if parallel is None else parallel,
+        gavish_donoho=gavish_donoho(values, n, p),
+        mle=minka(values[values > 0], n) if n > p else None,
+        sufficiency=sufficiency,
+        recommended=recommended,
+        share=min(float(values[:recommended].sum() / total), 1.0),
         reason=reason,
         eigenvalues=values,
         sticks=sticks,
         noise=noise,
+        thresholds=thresholds,
     )
+
+
+def _recommended(sufficient: int, values: Vector, by_variance: int, target: float) -> tuple[int, str]:
+    if not sufficient:
+        return 0, "the columns are no more related than chance would make them"
+    stepped = sufficient < len(values) and values[sufficient - 1] >= _CLEAR_STEP * values[sufficient]
+    if sufficient > by_variance and 2 * sufficient > len(values) and not stepped:
+        return by_variance, (
+            f"that reaches the {target:.0%} target. {sufficient:,} of {len(values):,} stand out from chance, but "
+            "they fade with no floor of noise to stop at"
+        )
+    return sufficient, "the next is no larger than chance would make it, given the earlier ones"
 
 
 def _leading_above(values: Vector, thresholds: Vector) -> int:
     above = values[: len(thresholds)] > thresholds * (1 + 1e-12)  # rounding must not break a tie
     return int(np.argmin(np.append(above, False)))
-
-
-def noise_eigenvalues(model: Model, variances: Vector) -> Vector:
-    """The 95th percentile of each eigenvalue for independent normal columns with these variances. Horn, 1965."""
-    random, p = np.random.default_rng(_SEED), len(variances)
-    freedom = max(round(model.weight) - 1, 1)
-    side = min(freedom, p)
-    draws = []
-    for _ in range(int(np.clip(_SIMULATION_FLOPS / (side * p * (side + 1000) + 8 * side**3), 20, 200))):
-        x = random.standard_normal((side, p))
-        if freedom > p:
-            # Bartlett's triangle has the inner products of `freedom` normal rows, so n costs nothing.
-            x = np.triu(x, 1) + np.diag(np.sqrt(random.chisquare(freedom - np.arange(p))))
-        x *= np.sqrt(variances) / (np.linalg.norm(x, axis=0) if model.standardized else np.sqrt(freedom))
-        draws.append(np.linalg.eigvalsh(x @ x.T)[::-1])
-    thresholds: Vector = np.percentile(draws, _PERCENTILE, axis=0)
-    return thresholds
 
 
 def gavish_donoho(values: Vector, n: float, p: int) -> int | None:

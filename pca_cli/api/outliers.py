@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from pca_cli.analysis.limits import check_alpha
 from pca_cli.api.keywords import with_keywords
 from pca_cli.api.options import OutliersOptions
 from pca_cli.api.result import Result
@@ -57,5 +58,7 @@ def write_outliers(options: OutliersOptions, writer: "RowWriter") -> list[str]:
 
 
 def _monitored(options: OutliersOptions) -> tuple[Study, Monitor]:
-    study = study_of(options, Purpose(rereading="fast" if options.model is None else "seldom", limits=True))
+    check_alpha(options.alpha)
+    purpose = Purpose(rereading="fast" if options.model is None else "seldom", limits=True, robust=True)
+    study = study_of(options, purpose)
     return study, Monitor.of(study, options.alpha)

@@ -17,6 +17,7 @@ from pca_cli.wording import component_name
 
 # A mean within this many sd of zero costs a score under two digits of its sixteen, if it comes off afterwards.
 _SMALL_MEAN = 16
+MOMENTS = ("t2_fitted", "t2_held_out", "q_fitted", "q_held_out")
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,16 @@ class Model:
     training: Training
     notes: tuple[str, ...] = ()
     turn: SimpleStructure | None = None
-    # The mean and sd of Q after 1, 2 … k components, as k × 2, or None where the eigenvalues give them.
+    robust: bool = False
+    rows_set_aside: int = 0  # by a robust fit. They are neither used nor skipped
+    # The mean and sd of T² and Q after 1, 2 … k components, as k × 2, or None where the eigenvalues give them.
+    t2_fitted: Matrix | None = None
+    t2_held_out: Matrix | None = None
     q_fitted: Matrix | None = None
     q_held_out: Matrix | None = None
 
     def __post_init__(self) -> None:
-        for name in ("mean", "scale", "components", "eigenvalues", "variances", "q_fitted", "q_held_out"):
+        for name in ("mean", "scale", "components", "eigenvalues", "variances", *MOMENTS):
             if (array := getattr(self, name)) is not None:
                 object.__setattr__(self, name, frozen(array))
         shape = (len(self.features),)

@@ -8,7 +8,7 @@ import numpy as np
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import frozen
 from pca_cli.jacobi.settings import Order
-from pca_cli.pca.model import Model, Training
+from pca_cli.pca.model import MOMENTS, Model, Training
 from pca_cli.pca.preparation.sequence import STEPS, Preparation
 from pca_cli.pca.simple_structure import SimpleStructure
 from pca_cli.pca.spec import RotationMethod, Route
@@ -70,13 +70,18 @@ class _File(_Version):
     solving: _Solving
     training: _Training
     notes: tuple[str, ...]
+    robust: bool
+    rows_set_aside: int
+    t2_fitted: Rows | None
+    t2_held_out: Rows | None
     q_fitted: Rows | None
     q_held_out: Rows | None
 
 
 # The keys that the model holds under the same names, as they are or as arrays.
-_PLAIN = ("centered", "standardized", "whitened", "ddof", "rows_used", "rows_skipped", "weight", "notes")
-_ARRAYS = ("mean", "scale", "components", "eigenvalues", "variances", "q_fitted", "q_held_out")
+_ROWS = ("rows_used", "rows_skipped", "rows_set_aside", "weight")
+_PLAIN = ("centered", "standardized", "whitened", "robust", "ddof", "notes", *_ROWS)
+_ARRAYS = ("mean", "scale", "components", "eigenvalues", "variances", *MOMENTS)
 
 
 def encode(model: Model) -> bytes:
@@ -114,10 +119,10 @@ def _migrated(saved: dict[str, Any], version: int) -> dict[str, Any]:
     """A file of any released version, in the present one."""
     if version < 1:
         raise ValueError("format_version must be at least 1")
-    if version == 1:  # which knew no categories, rotation or matrix input
+    if version == 1:  # which knew no categories, rotation, matrix input or robust fit
         for key, added in (("preparation", {"categories": None}), ("training", {"matrix": False})):
             saved[key] = msgspec.convert(saved.get(key), dict) | added
-        saved["rotation"] = None
+        saved |= {"rotation": None, "robust": False, "rows_set_aside": 0, "t2_fitted": None, "t2_held_out": None}
     return saved
 
 
@@ -140,7 +145,7 @@ def _check(model: Model) -> None:
     """What a fit guarantees, and an edited file may not."""
     values, v, turn = model.eigenvalues, model.components, model.turn
     columns = (*model.preparation.columns, *model.preparation.categorical)
-    moments = [m for m in (model.q_fitted, model.q_held_out) if m is not None]
+    moments = [m for name in MOMENTS if (m := getattr(model, name)) is not None]
     promises = {
         "column names must differ": len(set(columns)) == len(columns),
         "its columns must be among the training columns": set(columns) <= {*model.training.columns, *model.carried},
@@ -153,7 +158,7 @@ def _check(model: Model) -> None:
         or (turn.matrix.shape == (model.k, model.k) and np.allclose((turn.for_scores**2).sum(axis=0), 1)),
         "the row counts must be positive": (model.rows_used > 0 or model.training.matrix) and model.divisor > 0,
         "the solver must have made a round": len(model.solving.off_max) > 0,
-        "Q needs a mean and an sd for each component": all(
+        "T² and Q need a mean and an sd for each component": all(
             m.shape[1:] == (2,) and len(m) >= model.k and (m >= 0).all() for m in moments
         ),
     }

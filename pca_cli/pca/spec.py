@@ -35,6 +35,10 @@ class FitSpec(Options):
     variance: Annotated[
         float | None, Help(FITTING, "SHARE", "Keep the fewest that reach this share, such as 0.95.")
     ] = None
+    robust: Annotated[
+        bool | None,
+        Help(FITTING, None, "Fit only the rows that follow the bulk. Default for outliers.", "--robust/--no-robust"),
+    ] = None
     route: Annotated[RouteChoice, Help(FITTING, "ROUTE", "auto (default), evd (the covariance) or svd (the data).")] = (
         "auto"
     )

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from pca_cli.analysis.outliers import Limits
+from pca_cli.analysis.limits import Limits
 from pca_cli.jacobi.arrays import Vector
 from pca_cli.plots.cloud import add_key, draw_cloud
 from pca_cli.plots.naming import Name, place_names

@@ -8,6 +8,7 @@ from pca_cli.views.document import Block, Heading, Paragraph, TextTable
 from pca_cli.views.numbers import NumberFormat
 from pca_cli.wording import component_name, counted
 
+_FIRST, _LAST = 8, 12  # components shown: the leading ones, and those around the recommendation
 _RULES = {
     "variance": ("variance target", "reaches {target:g}% of the variance"),
     "kaiser": ("Kaiser", "λ above the mean"),
@@ -15,11 +16,12 @@ _RULES = {
     "parallel": ("parallel analysis", "λ above the 95th percentile of noise"),
     "gavish_donoho": ("Gavish-Donoho", "σ above ω(β) times the median σ"),
     "mle": ("Minka's MLE", "most evidence; needs more rows than features"),
+    "sufficiency": ("sufficiency test", "λ above chance, given the earlier ones"),
 }
 
 
 def as_json(choice: Choice) -> dict[str, Any]:
-    return {key: getattr(choice, key) for key in (*_RULES, "recommended", "reason", "target")}
+    return {key: getattr(choice, key) for key in (*_RULES, "recommended", "share", "reason", "target", "thresholds")}
 
 
 def as_rows(choice: Choice) -> list[list[object]]:
@@ -33,15 +35,21 @@ def rules(choice: Choice) -> Iterator[Block]:
         for key, (name, test) in _RULES.items()
     ]
     yield TextTable(["rule", "k", "keeps"], rows, text_last=True)
-    yield Paragraph(f"Recommended: {counted(choice.recommended, 'component')}, since {choice.reason}.")
+    percent = "over 99.9%" if 0.999 < choice.share < 1 else f"{choice.share:.1%}"
+    share = f", with {percent} of the variance" if choice.recommended else ""
+    yield Paragraph(f"Recommended: {counted(choice.recommended, 'component')}{share}, since {choice.reason}.")
 
 
 def document(choice: Choice, source: str, num: NumberFormat) -> Iterator[Block]:
     yield Heading(f"How many components of {source} to keep", 1)
     columns = {"λ": choice.eigenvalues, "broken stick": choice.sticks}
     columns |= {} if choice.noise is None else {"noise, 95%": choice.noise}
-    shown = range(min(len(choice.eigenvalues), max(choice.recommended + 2, 8)))
-    yield TextTable(
-        ["", *columns], [[component_name(j), *(num(column[j]) for column in columns.values())] for j in shown]
-    )
+    columns |= {} if choice.sufficiency is None or choice.thresholds is None else {"sufficiency": choice.thresholds}
+    end = min(len(choice.eigenvalues), max(choice.recommended + 2, _FIRST))
+    rows = [
+        [component_name(j), *(num(column[j]) if j < len(column) else "" for column in columns.values())]
+        for j in range(end)
+        if j < _FIRST or j >= end - _LAST
+    ]
+    yield TextTable(["", *columns], rows)
     yield from rules(choice)

@@ -25,7 +25,7 @@ def as_json(model: Model) -> dict[str, Any]:
     keys = (
         "route rows_used rows_skipped features carried ddof centered standardized whitened mean scale eigenvalues "
         "singular_values explained_ratio total_variance rank k components reconstruction_mse discarded_variance "
-        "rounds warm_start notes route_reason leading_only rotation"
+        "rounds warm_start notes route_reason leading_only rotation robust rows_set_aside"
     )
     return {key: getattr(model, key) for key in keys.split()} | {"rows_used": model.rows_used or None}
 
@@ -66,6 +66,8 @@ def overview(model: Model) -> Facts:
     prepared = ", ".join(filter(None, steps)) + f"; divisor {divisor_name(model.ddof)}"
     weight = "" if model.weight == model.rows_used else f", of total weight {model.weight:g}"
     rows = f"{model.rows_used:,} used{weight}, {model.rows_skipped:,} skipped"
+    if model.robust:
+        rows += f", {model.rows_set_aside:,} set aside by the robust fit"
     if model.training.matrix:
         rows = "none: the file is the matrix" + (f", of a sample of {model.rows_used:,}" if model.rows_used else "")
         prepared = "as correlations" if model.standardized else ""

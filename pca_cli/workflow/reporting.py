@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from pca_cli.analysis.choosing import Choice, choose
+from pca_cli.analysis.choosing import Choice
 from pca_cli.analysis.loadings import Loadings, find_loadings
+from pca_cli.workflow.choosing import choice_of
 from pca_cli.workflow.describing import Description, layout_of
 from pca_cli.workflow.monitoring import Monitor, Outliers, find_outliers
 from pca_cli.workflow.points import Points, find_points
@@ -27,7 +28,7 @@ def find_all(study: Study, components: list[int], alpha: float, marker: str | No
         outliers=find_outliers(monitor),
         points=find_points(study, components, marker, annotate, monitor),
         description=layout_of(study.rows.table),
-        choice=None if model.leading_only else choose(model),
+        choice=choice_of(study),
         loadings=find_loadings(model, "scaled", study.supplementary),
         components=components,
         notes=study.notes,

@@ -13,6 +13,7 @@ from pca_cli.tables.spec import Input
 from pca_cli.workflow.fitting import Problem, Purpose
 from pca_cli.workflow.new_data import NewRows
 from pca_cli.workflow.rows import LocalRows
+from pca_cli.workflow.screening import Without
 
 if TYPE_CHECKING:
     from pca_cli.analysis.associations import Association
@@ -49,6 +50,10 @@ class Study:
         return self.problem.rows
 
     @property
+    def _fitted_rows(self) -> LocalRows:
+        return Without(self.rows, self.problem.set_aside) if self.problem and self.model.robust else self.rows
+
+    @property
     def source(self) -> str:
         return self.problem.provenance.name if self.problem else self.rows.table.name
 
@@ -66,7 +71,7 @@ class Study:
             return []
         from pca_cli.workflow.associating import associate
 
-        return associate(self.rows, self.model, self.rows.table.supplementary, self.remarks)
+        return associate(self._fitted_rows, self.model, self.rows.table.supplementary, self.remarks)
 
     @cached_property
     def associations(self) -> Sequence["Association"]:
@@ -75,7 +80,7 @@ class Study:
             return self.supplementary
         from pca_cli.workflow.associating import associate, telling_columns
 
-        return associate(self.rows, self.model, telling_columns(self.rows), [])
+        return associate(self._fitted_rows, self.model, telling_columns(self.rows), [])
 
     def require(self, components: int, what: str) -> None:
         if components > (k := self.model.k):
