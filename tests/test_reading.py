@@ -176,7 +176,7 @@ def test_text_that_starts_with_many_numbers_is_carried(cli, small_blocks):
     ("line", "said"),
     [
         ("5.1,3.5,1.4,0.2,a,b", "line 121: the row has 6 fields"),
-        ('5.1,3.5,1.4,0.2,"open', "line 121: a quote opens"),
+        ('5.1,3.5,1.4,0.2,"open, and', "line 121: a quote opens"),
         ("5.1,<0.5,1.4,0.2,a", "--na '<0.5'"),
     ],
 )
@@ -200,7 +200,7 @@ def test_a_short_row_is_padded(cli):
 @pytest.mark.parametrize("label", ["Total", ""])
 def test_a_totals_row_is_never_fitted(cli, label):
     write("t.csv", TEXT + ",".join(f"{total:.1f}" for total in IRIS_VALUES.sum(axis=0)) + f",{label}\n")
-    assert "--exclude-rows 151" in cli.error("fit", "t.csv")
+    assert f"--exclude-rows {label or 151}." in cli.error("fit", "t.csv")
     assert cli.json("fit", "t.csv", "--exclude-rows", 151)["eigenvalues"] == pytest.approx(EXPECTED)
     assert cli.json("fit", "t.csv", "--exclude-rows", "none")["rows_used"] == 151
 
@@ -254,7 +254,7 @@ class TestContainers:
     def test_parquet_in_many_pieces_keeps_every_row(self, cli, monkeypatch):
         pl.read_csv(IRIS).write_parquet("t.parquet")
         monkeypatch.setattr("pca_cli.tables.sources.frames.CELLS_IN_PIECE", 10)
-        monkeypatch.setattr("pca_cli.tables.sources.parquet._ROW_GROUP", 1000)
+        monkeypatch.setattr("pca_cli.tables.writing.parquet._ROW_GROUP", 1000)
         cli("transform", "t.parquet", "--reconstruct", "-k", 4, "-o", "copy.parquet")
         copy = pl.read_parquet("copy.parquet")
         assert copy["species"].to_list() == IRIS_LABELS

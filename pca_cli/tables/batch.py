@@ -20,15 +20,15 @@ class Batch:
     start: int  # the first row's index among the table's data rows
     values: Floats  # the features, with NaN for a missing cell. float32 where the source is
     complete: bool  # no feature is missing
-    supplementary: Floats
+    supplementary: Floats  # its columns follow Table.supplementary_numbers
     weights: Floats | None
     excluded: NDArray[np.bool_] | None  # by --exclude-rows
     carried: "pl.DataFrame | None"  # its columns follow Table.carried. None will do where there are none
     source: str  # "t.csv, line"
     lines: Sequence[int]
     share: float | None = None  # of the input, read so far
-    na: tuple[str, ...] = ()  # with `decimal`, how carried text is read as numbers
-    decimal: Mark = "."
+    na: tuple[str, ...] = ()  # the words and numbers that --na adds
+    marks: tuple[Mark, ...] = ()  # the decimal mark of each carried column
 
     @property
     def nbytes(self) -> int:
@@ -65,13 +65,11 @@ class Batch:
         """A carried column's values, or None where it holds a word."""
         from pca_cli.tables.cells.numbers import WORD, Vocabulary
 
-        values, kinds = Vocabulary(self.na).read(self.column(column).cast(str), self.decimal)
+        values, kinds = Vocabulary(self.na).read_column(self.column(column), self.marks[column] if self.marks else ".")
         return None if (kinds >= WORD).any() else values
 
     def coded(self, column: int) -> tuple[list[str], NDArray[np.intp]]:
-        """A carried column's different texts, in order of appearance, and each row's index among them."""
-        import polars as pl
+        """A carried column's levels, in order of appearance, and each row's index among them. -1 is a missing cell."""
+        from pca_cli.tables.cells.levels import coded
 
-        cells = self.column(column).cast(str).fill_null("").str.strip_chars()
-        levels = cells.unique(maintain_order=True)
-        return levels.to_list(), cells.cast(pl.Enum(levels)).to_physical().to_numpy().astype(np.intp)
+        return coded(self.column(column), self.na)

@@ -14,6 +14,14 @@ B = TypeVar("B")
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # The spare worker runs while another waits for the GIL. Each holds a few blocks, so the cap keeps memory flat.
 WORKERS = min(_CORES + 1, 4)
+_WAKE_EVERY = 0.1  # seconds
+
+
+def awaited(queue: Queue[A]) -> A:
+    """The next item. Importing polars hooks Ctrl-C in a way that resumes any wait, so this one wakes to see it."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=_WAKE_EVERY)
 
 
 def ordered_map(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
@@ -37,7 +45,7 @@ def ordered_map(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
     # A daemon, because it may be waiting on a pipe when the run ends.
     threading.Thread(target=feed, daemon=True).start()
     try:
-        while (result := results.get()) is not None:
+        while (result := awaited(results)) is not None:
             yield result.result()
     finally:
         stop.set()

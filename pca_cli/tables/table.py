@@ -1,7 +1,7 @@
 """Sources as one table of batches."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pca_cli.errors import DataError
@@ -10,7 +10,7 @@ from pca_cli.tables.columns.layout import Layout, Role
 from pca_cli.tables.columns.selection import select_one
 from pca_cli.tables.plan import Plan
 from pca_cli.tables.record import Record
-from pca_cli.tables.scan import Scan
+from pca_cli.tables.scan import read_again
 from pca_cli.tables.sources.source import unique_names
 from pca_cli.tables.spec import SelectSpec
 
@@ -25,11 +25,16 @@ class Table:
     rows: int = 0  # once confirmed
     missing_counts: tuple[int | None, ...] = ()  # once confirmed, for each of `names`; None where it is not counted
     upright: "Table | None" = None  # the table that this one is the transpose of
+    descriptions_in_rows: Mapping[int, list[str]] = field(default_factory=dict)  # its rows of text, if it is that one
+
+    @classmethod
+    def guessed(cls, plan: Plan) -> "Table":
+        return cls(plan, Record(plan.layout))
 
     def batches(self) -> Iterator[Batch]:
         """Read the rows again."""
         assert self.confirmed, "the first pass goes through confirm()"
-        return Scan(self.plan, first=False).batches()
+        return read_again(self.plan, self.rows)
 
     # Where it comes from
 
@@ -71,7 +76,7 @@ class Table:
     @property
     def costly(self) -> bool:
         """Whether reading it again means parsing it again, so that a cache pays."""
-        return any(source.separator for source in self.plan.sources)
+        return any(source.costly for source in self.plan.sources)
 
     # What it holds
 
@@ -89,6 +94,7 @@ class Table:
 
     @property
     def features(self) -> tuple[str, ...]:
+        """Those that are numbers."""
         return self.layout.features
 
     @cached_property
@@ -105,20 +111,27 @@ class Table:
     @property
     def descriptions(self) -> list[int]:
         """The indices of the carried columns that might group the rows: text, and a sample sheet's."""
-        own = [i for i, j in enumerate(self.layout.carried) if self.layout.roles[j] is Role.TEXT]
-        return own + list(range(len(self.layout.carried), len(self.carried)))
+        groupings = Role.TEXT, Role.TRUTHS, Role.DECLARED, Role.CATEGORY, Role.SUPPLEMENTARY_TEXT
+        own = self.layout.among_carried(*groupings) + list(range(len(self.layout.carried), len(self.carried)))
+        return own or self.layout.among_carried(Role.CODE)
 
     @property
     def categorical(self) -> list[int]:
-        return []
+        """The indices of the carried columns that are fitted as categories."""
+        return [self.layout.carried.index(j) for j in self.layout.category_order]
 
     @property
     def supplementary(self) -> list[int]:
-        return [self.layout.carried.index(j) for j in self.layout.having(Role.SUPPLEMENTARY)]
+        """The indices of the carried columns that --supplementary names."""
+        roles = Role.SUPPLEMENTARY, Role.SUPPLEMENTARY_TEXT
+        joined = [len(self.layout.carried) + j for j, role in self.plan.rules.joined.items() if role in roles]
+        return self.layout.among_carried(*roles) + joined
 
     @property
     def supplementary_numbers(self) -> list[int]:
-        return self.supplementary
+        """Those of them that hold numbers, in the order of a batch's `supplementary`. The others are categories."""
+        joined = [len(self.layout.carried) + j for j in self.plan.sheet_numbers]
+        return self.layout.among_carried(Role.SUPPLEMENTARY) + joined
 
     @property
     def all_names(self) -> list[str]:

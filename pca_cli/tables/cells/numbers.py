@@ -1,9 +1,7 @@
 """Cells as people write them: which are numbers, which are missing, and which are words."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -14,7 +12,9 @@ from pca_cli.tables.spec import Mark
 Floats = NDArray[np.float64]
 Kinds = NDArray[np.int8]
 
-NUMBER, MISSING, WORD, FOREIGN = range(4)  # FOREIGN is a number, but not under the file's decimal mark
+# TRUTH is TRUE or FALSE, with the value 1 or 0. From MISSING on, a cell has no value.
+# FOREIGN is a number, but not under the file's decimal mark.
+NUMBER, TRUTH, MISSING, WORD, FOREIGN = range(5)
 
 MISSING_WORDS = (
     *("", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "?", "-", "–", "—", "--", ".", "..", "\\n"),
@@ -22,7 +22,9 @@ MISSING_WORDS = (
     *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!"),
 )
 
-# These patterns are read by both `re` and polars.
+_MARKS: tuple[Mark, Mark] = (".", ",")
+_TRUTHS = ("false", "true")
+
 _PAD = "[ \t\u00a0\u202f\u2009]*"
 _GROUP = "[ '’\u00a0\u202f\u2009]"
 _SIGN = "[-+−–]"
@@ -55,23 +57,14 @@ class Vocabulary:
     def __init__(self, na: Sequence[str] = ()) -> None:
         self.na = tuple(na)
         self.missing = frozenset(MISSING_WORDS) | {token.strip().lower() for token in na}
-        self.sentinels = []  # --na -999 also means -999.0
-        for token in na:
-            with suppress(ValueError):
-                self.sentinels.append(float(token.replace(",", ".")))
+        self._codes = {mark: _codes(na, mark) for mark in _MARKS}
 
-    def kind(self, cell: str) -> int:
-        """Of one cell, under either decimal mark."""
-        if cell.strip().lower() in self.missing:
-            return MISSING
-        return WORD if rough_value(cell) is None else NUMBER
-
-    @cached_property
-    def _longest(self) -> int:
-        return max(len(word.encode()) for word in self.missing)
+    def codes(self, mark: Mark | None) -> list[float]:
+        """The `--na` tokens that are numbers, read as a cell would be. So -999 also means -999.0."""
+        return self._codes[mark or "."]
 
     def read(self, cells: pl.Series, mark: Mark | None) -> tuple[Floats, Kinds]:
-        """Values, with NaN for all but numbers, and kinds. With no mark, only whole numbers can be read."""
+        """The values of text cells, NaN where there is none, and their kinds. With no mark, only whole numbers."""
         cells = cells.str.strip_chars()
         plain = cells if mark == "." else cells.str.replace(".", "x", literal=True)
         if mark == ",":
@@ -81,43 +74,75 @@ class Vocabulary:
         if len(rest := np.flatnonzero(np.isnan(values))):
             odd = cells if len(rest) == len(cells) else cells.gather(rest)
             values[rest], kinds[rest] = self._read_odd(odd.fill_null(""), mark)
-        kinds[self.blank(values) & (kinds == NUMBER)] = MISSING
+        kinds[self.blank(values, mark) & (kinds < MISSING)] = MISSING
         return values, kinds
 
-    def read_text(self, cells: pl.Series, mark: Mark | None) -> tuple[Floats, Kinds]:
-        """The same, faster where most cells are words."""
+    def read_column(self, cells: pl.Series, mark: Mark | None) -> tuple[Floats, Kinds]:
+        """The same for a column of any type, and faster where most cells are words."""
+        if cells.dtype.is_numeric():
+            values = cells.cast(pl.Float64).to_numpy(writable=True)
+            return values, self.blank(values, mark) * np.int8(MISSING)
         values, kinds = np.full(len(cells), np.nan), np.full(len(cells), WORD, np.int8)
+        if cells.dtype.is_temporal():
+            kinds[cells.is_null().to_numpy()] = MISSING
+            return values, kinds
+        cells = cells.cast(pl.String)
         doubtful = cells.str.contains(self._not_surely_a_word).fill_null(True)
         if (mask := doubtful.to_numpy()).any():
             values[mask], kinds[mask] = self.read(cells.filter(doubtful), mark)
         return values, kinds
 
+    def read_roughly(self, cells: Sequence[str], mark: Mark = ".") -> tuple[Floats, Kinds]:
+        """Each under `mark` or else the other, for working out a layout. The kinds are NUMBER, MISSING and WORD."""
+        series = pl.Series(cells, dtype=pl.String)
+        values, kinds = self.read(series, mark)
+        if len(other := np.flatnonzero(kinds == FOREIGN)):
+            values[other], kinds[other] = self.read(series.gather(other), "," if mark == "." else ".")
+        kinds[kinds == TRUTH] = NUMBER
+        return values, kinds
+
+    def blank(self, values: Floats, mark: Mark | None) -> NDArray[np.bool_]:
+        """Turn infinities and `--na` numbers into NaN, in place, and say where NaN stands."""
+        gaps = ~np.isfinite(values)
+        for code in self.codes(mark):
+            gaps |= values == code
+        values[gaps] = np.nan
+        return gaps
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(len(word.encode()) for word in self.missing)
+
     @cached_property
     def _not_surely_a_word(self) -> str:
-        spelt = (pl.escape_regex(word) for word in sorted(self.missing) if not word or word[0].isalpha())
+        spelt = (pl.escape_regex(word) for word in (*sorted(self.missing), *_TRUTHS) if not word or word[0].isalpha())
         return rf"{_NUMBER_LIKE}|^(?i:{'|'.join(spelt)})\s*$"
 
     def _read_odd(self, cells: pl.Series, mark: Mark | None) -> tuple[Floats, Kinds]:
         values, kinds = np.full(len(cells), np.nan), np.full(len(cells), WORD, np.int8)
         short = np.flatnonzero((cells.str.len_bytes() <= self._longest).to_numpy())
-        kinds[short[cells.gather(short).str.to_lowercase().is_in(list(self.missing)).to_numpy()]] = MISSING
+        folded = cells.gather(short).str.to_lowercase()
+        for value, word in enumerate(_TRUTHS):
+            if word not in self.missing:
+                found = short[(folded == word).to_numpy()]
+                values[found], kinds[found] = value, TRUTH
+        kinds[short[folded.is_in(list(self.missing)).to_numpy()]] = MISSING
         likely = np.flatnonzero(cells.str.contains(_NUMBER_LIKE).to_numpy() & (kinds == WORD))
         if len(likely):
             cells = cells.gather(likely)
-            point, comma = (cells.str.contains(_NUMBER[m]).to_numpy() for m in ".,")
+            point, comma = (cells.str.contains(_NUMBER[m]).to_numpy() for m in _MARKS)
             fits = {".": point, ",": comma, None: point & ~cells.str.contains("[.,]").to_numpy()}[mark]
             kinds[likely[point | comma]] = FOREIGN
-            kinds[likely[fits]] = NUMBER
-            values[likely[fits]] = _undressed(cells.filter(fits), mark or ".")
+            if fits.any():
+                values[likely[fits]], kinds[likely[fits]] = _undressed(cells.filter(fits), mark or "."), NUMBER
         return values, kinds
 
-    def blank(self, values: Floats) -> NDArray[np.bool_]:
-        """Turn infinities and `--na` numbers into NaN, in place, and say where NaN stands."""
-        gaps = ~np.isfinite(values)
-        for sentinel in self.sentinels:
-            gaps |= values == sentinel
-        values[gaps] = np.nan
-        return gaps
+
+def _codes(na: Sequence[str], mark: Mark) -> list[float]:
+    if not (tokens := [token for token in na if any(map(str.isdigit, token))]):
+        return []
+    values, kinds = Vocabulary().read_roughly(tokens, mark)
+    return list(values[kinds == NUMBER].tolist())
 
 
 def _undressed(cells: pl.Series, mark: Mark) -> Floats:
@@ -141,18 +166,3 @@ def settle_mark(columns: pl.Series, width: int, separator: str | None) -> Mark |
     dotted = (point & cells.str.contains(".", literal=True).to_numpy()).reshape(-1, width)
     beside_whole = (dotted.any(axis=0) & (point.reshape(-1, width) & ~dotted).any(axis=0)).any()
     return "." if dotted.any() and separator != ";" and (separator in (",", None) or not beside_whole) else None
-
-
-def rough_value(cell: str) -> float | None:
-    """The cell's number under whichever mark fits, for working out a layout."""
-    if re.fullmatch(r" *-?[0-9]+\.?[0-9]* *", cell):
-        return float(cell)
-    if re.search("[0-9]", cell) and re.match(_NUMBER_LIKE, cell):
-        for mark, other in (".,", ",."):
-            if _compiled(_NUMBER[mark]).match(cell) and (digits := _compiled(_DIGITS[mark]).search(cell)):
-                plain = re.sub(f"{_GROUP}|[{other}]", "", digits[0]).translate(str.maketrans(",−–dD", ".--ee"))
-                return -float(plain) if re.search(_NEGATIVE, cell) else float(plain)
-    return None
-
-
-_compiled = cache(re.compile)

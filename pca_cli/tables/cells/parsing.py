@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pca_cli.tables.cells.numbers import MISSING, WORD, Floats, Kinds, Vocabulary, settle_mark
+from pca_cli.tables.cells.numbers import MISSING, NUMBER, TRUTH, WORD, Floats, Kinds, Vocabulary, settle_mark
 from pca_cli.tables.columns.layout import Layout
-from pca_cli.tables.sources.source import Grid, Positions, Source
+from pca_cli.tables.sources.reasons import Aside
+from pca_cli.tables.sources.source import CellGrid, Positions, Source
 from pca_cli.tables.spec import Mark
 
 
@@ -18,55 +19,62 @@ class Cells:
     piece: Any  # kept only where a cell was not understood
     decimal: Mark | None
     lines: Sequence[int]
+    aside: Aside
     values: Floats  # Layout.numeric
     kinds: Kinds | None  # of those; None where all are numbers
-    sums: Floats
+    misfits: np.ndarray | None  # the cells among those that are neither a number nor missing
     text: pl.DataFrame  # Layout.text
-    watched: tuple[Floats, Kinds]  # Layout.watched
+    watched: tuple[Floats, Kinds]  # Layout.watched, if asked for
 
 
-def parse(source: Source, piece: Any, layout: Layout, places: Positions, words: Vocabulary) -> Cells:
+def parse(source: Source, piece: Any, layout: Layout, places: Positions, words: Vocabulary, watch: Positions) -> Cells:
     """`places` gives each of the table's columns its position in this source."""
     numeric, text, mark = places[layout.numeric], places[layout.text], source.decimal
-    kinds = None
-    if parsed := source.typed(piece, numeric, text):
-        values, frame, lines = parsed.values, parsed.text, parsed.lines
-        sums = _sums(values)
-        if words.sentinels or not np.isfinite(sums).all():
+    kinds = misfits = None
+    if parsed := source.fast(piece, numeric, text):
+        values, frame, lines, aside = parsed.values, parsed.text, parsed.lines, parsed.aside
+        with np.errstate(all="ignore"):
+            finite = np.isfinite(np.einsum("ij->j", values)).all()
+        if words.codes(mark) or not finite:
             values = values.copy(order="K")
-            kinds = words.blank(values) * np.int8(MISSING)
+            kinds = words.blank(values, mark) * np.int8(MISSING)
     else:
         grid = source.grid(piece)
-        (values, kinds), frame, lines = read_columns(grid, numeric, mark, words), grid.frame(text), grid.lines
+        values, kinds = grid.read(numeric, mark, words)
+        frame, lines, aside = source.carried(piece, text, grid), grid.lines, grid.aside
+        misfits = _misfits(values, kinds)
         rows, columns = np.nonzero(kinds == MISSING)
-        if len(gaps := grid.cells.gather(rows * grid.width + numeric[columns]).drop_nulls()):
+        if len(gaps := grid.text.gather(rows * grid.width + numeric[columns]).drop_nulls()):
             source.missing_word = gaps[0]
-    if kinds is not None:
-        kinds = kinds if kinds.any() else None
-        sums = _sums(values if kinds is None else np.where(kinds, 0, values))
-    watched = np.empty((len(lines), 0)), np.empty((len(lines), 0), np.int8)
-    if len(layout.watched):
-        cells = pl.concat([frame[str(j)].cast(pl.String) for j in places[layout.watched]])
-        found, found_kinds = words.read_text(cells, mark)
-        shape = len(layout.watched), len(lines)
-        watched = found.reshape(shape).T, found_kinds.reshape(shape).T
-    puzzling = kinds is not None and kinds.max() >= WORD
-    return Cells(piece if puzzling else None, mark, lines, values, kinds, sums, frame, watched)
+    kinds = kinds if kinds is not None and kinds.any() else None
+    watched = _read_watched(source, frame, places[watch].tolist(), len(lines), words)
+    return Cells(None if misfits is None else piece, mark, lines, aside, values, kinds, misfits, frame, watched)
 
 
-def read_columns(grid: Grid, columns: Positions, mark: Mark | None, words: Vocabulary) -> tuple[Floats, Kinds]:
-    values, kinds = words.read(grid.columns(columns), mark)
-    shape = len(grid.lines), len(columns)
-    return values.reshape(shape), kinds.reshape(shape)
+def _misfits(values: Floats, kinds: Kinds) -> np.ndarray | None:
+    misfits = kinds >= WORD
+    if (truths := kinds == TRUTH).any():
+        # TRUE is 1 among bits, and a stray word among other numbers.
+        misfits |= truths & ((kinds == NUMBER) & (values != 0) & (values != 1)).any(axis=0)
+    return misfits if misfits.any() else None
 
 
-def settle_decimal(source: Source, grid: Grid, columns: Positions) -> bool:
+def _read_watched(
+    source: Source, frame: pl.DataFrame, columns: list[int], rows: int, words: Vocabulary
+) -> tuple[Floats, Kinds]:
+    values, kinds = np.empty((len(columns), rows)), np.empty((len(columns), rows), np.int8)
+    alike: dict[tuple[pl.DataType, Mark | None], list[int]] = {}  # read together, since each call has a cost
+    cells = [frame.get_column(str(j)) for j in columns]
+    for i, j in enumerate(columns):
+        alike.setdefault((cells[i].dtype, source.carried_mark(j)), []).append(i)
+    for (_, mark), group in alike.items():
+        found = words.read_column(pl.concat([cells[i] for i in group]), mark)
+        values[group], kinds[group] = (part.reshape(len(group), rows) for part in found)
+    return values.T, kinds.T
+
+
+def settle_decimal(source: Source, grid: CellGrid, columns: Positions) -> bool:
     """Give the source the decimal mark that these columns prove. Return whether it has one now."""
     if len(columns):
-        source.decimal = settle_mark(grid.columns(columns), len(columns), source.separator)
+        source.decimal = settle_mark(grid.texts(columns), len(columns), source.separator)
     return source.decimal is not None
-
-
-def _sums(values: Floats) -> Floats:
-    with np.errstate(all="ignore"):
-        return np.asarray(np.einsum("ij->j", values), np.float64)

@@ -16,7 +16,7 @@ _SUGGESTIONS = 5000  # names kept to correct a misspelling
 class RowSet:
     def __init__(self, lists: Sequence[str], names: Iterable[pl.Series] | None) -> None:
         """`names` is the column of row names, where there is one, a piece at a time."""
-        chooser = Names({}, "row") if names is None else _candidates(lists, names)
+        chooser = Names({}, "row") if names is None else candidates(lists, names)
         found = [chooser.find(item, "--exclude-rows") for item in chooser.items(lists)]
         self._ranges = [rows for rows in found if isinstance(rows, range)]
         self._rows = np.array([row for rows in found if not isinstance(rows, range) for row in rows], np.intp)
@@ -39,7 +39,7 @@ def included(excluded: RowSet | None, start: int, count: int) -> NDArray[np.intp
     return np.arange(count) if mask is None else np.flatnonzero(~mask)
 
 
-def _candidates(lists: Sequence[str], pieces: Iterable[pl.Series]) -> Names:
+def candidates(lists: Sequence[str], pieces: Iterable[pl.Series]) -> Names:
     """Only the names that the lists could mean, so that memory stays flat."""
     typed = fold(",".join(lists))
     stems = [

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from pca_cli.errors import DataError
-from pca_cli.tables.sources.source import Grid, Parsed, Positions, Source
+from pca_cli.tables.sources.source import CellGrid, Parsed, Positions, Source
 from pca_cli.tables.sources.streams import Stream
 
 CELLS_IN_PIECE = 2**19
@@ -21,10 +21,10 @@ def spans(rows: int, width: int) -> Iterator[range]:
 
 
 class ArraySource(Source):
-    """Numbers, after an optional column of row names."""
+    """Numbers, after any columns of labels."""
 
     def __init__(
-        self, values: np.ndarray, name: str, header: Sequence[str] | None = None, row_names: pl.Series | None = None
+        self, values: np.ndarray, name: str, header: Sequence[str] | None = None, labels: Sequence[pl.Series] = ()
     ) -> None:
         if values.ndim != 2 or values.dtype.kind not in "fiub" or not values.shape[1]:
             raise DataError(
@@ -32,7 +32,7 @@ class ArraySource(Source):
                 "A table is a 2-D array of real numbers, with a row for each sample."
             )
         self.name, self.header, self.float32 = name, header, values.dtype == np.float32
-        self._values, self._row_names, self._first = values, row_names, int(row_names is not None)
+        self._values, self._labels, self._first = values, labels, len(labels)
         self._rows, self.width, self._done = len(values), self._first + values.shape[1], 0
 
     def _read(self, rows: range) -> np.ndarray:
@@ -43,38 +43,37 @@ class ArraySource(Source):
             self._done = rows.stop
             yield rows, self._read(rows)
 
-    def sample(self) -> tuple[Grid, bool]:
+    def sample(self) -> tuple[CellGrid, bool]:
         rows = range(min(self.sample_rows(), self._rows))
         return self.grid((rows, self._read(rows))), len(rows) == self._rows
 
-    def grid(self, piece: Piece) -> Grid:
+    def grid(self, piece: Piece) -> CellGrid:
         rows, values = piece
-        padded = np.hstack([np.zeros((len(rows), self._first)), values]).astype(np.float64)
-        cells = pl.Series(padded.ravel()).cast(pl.String)
-        if self._row_names is not None and rows:
-            cells.scatter(np.arange(len(rows)) * self.width, self._row_names[rows.start : rows.stop])
-        return Grid(cells, self.width, range(rows.start + 1, rows.stop + 1))
+        typed = np.hstack([np.full((len(rows), self._first), np.nan), values], dtype=np.float64)
+        texts = {j: labels[rows.start : rows.stop] for j, labels in enumerate(self._labels)}
+        return CellGrid.of_columns(typed, texts, range(rows.start + 1, rows.stop + 1))
 
-    def typed(self, piece: Piece, numeric: Positions, text: Positions) -> Parsed | None:
+    def fast(self, piece: Piece, numeric: Positions, text: Positions) -> Parsed | None:
         rows, values = piece
-        values = values.astype(values.dtype.newbyteorder("="), copy=False)
         if len(numeric) and numeric.min() < self._first:
             return None
-        frame = pl.DataFrame({str(j): self._column(j, rows, values) for j in text.tolist()})
         if not np.array_equal(numeric - self._first, np.arange(values.shape[1])):
             values = values[:, numeric - self._first]
         values = values if self.float32 else values.astype(np.float64, copy=False)
-        return Parsed(values, frame, range(rows.start + 1, rows.stop + 1))
+        return Parsed(values, self.carried(piece, text), range(rows.start + 1, rows.stop + 1))
+
+    def carried(self, piece: Piece, text: Positions, grid: CellGrid | None = None) -> pl.DataFrame:
+        return pl.DataFrame({str(j): self._column(j, *piece) for j in text.tolist()})
 
     def _column(self, j: int, rows: range, values: np.ndarray) -> pl.Series:
-        if self._row_names is not None and j == 0:
-            return self._row_names[rows.start : rows.stop]
-        return pl.Series(values[:, j - self._first])
+        if j < self._first:
+            return self._labels[j][rows.start : rows.stop]
+        return pl.Series(values[:, j - self._first].astype(values.dtype.newbyteorder("=")))
 
     def facts(self) -> dict[str, str]:
         return {"format": f"array of {self._values.dtype}"}
 
-    def progress(self) -> float | None:
+    def share(self) -> float | None:
         return self._done / max(self._rows, 1)
 
 
@@ -103,5 +102,6 @@ class NpyFile(ArraySource):
         runs = np.empty((width, len(rows)) if self._by_column else (1, len(rows) * width), self._dtype)
         with self._stream.seekable() as file:
             for start, run in zip(starts, runs, strict=True):
-                os.preadv(file.fileno(), [run.view(np.uint8)], self._offset + start * size)
+                file.seek(self._offset + start * size)
+                file.readinto(run.view(np.uint8).data)
         return runs.T if self._by_column else runs.reshape(len(rows), width)

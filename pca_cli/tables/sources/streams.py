@@ -1,126 +1,187 @@
-"""A file or a pipe as chunks of bytes that can be read again."""
+"""A file or a pipe, packed or not, as chunks of bytes that can be read again."""
 
-import fcntl
-import gzip
 import io
 import os
-import select
 import stat
-import tempfile
-import weakref
-import zlib
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import IO, Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import cached_property
+from typing import Any
 
 from pca_cli.errors import DataError
 from pca_cli.limits import LARGEST_INFLATED, LARGEST_INFLATION, MB, size_text
+from pca_cli.tables.sources.pipes import Pipe, Spool
 from pca_cli.tables.spec import STDIO
 
 CHUNK = 4 * MB
 FIRST_CHUNK = MB // 4
-_PATIENCE = 0.05  # seconds that a live pipe may stay quiet before its rows so far are passed on
+_HEAD = 512  # bytes that tell a format. tar's mark is the deepest
+_LEAST_HEAD = 8  # a live pipe is not kept waiting for more
 
 
-class Stream:
-    """The bytes of one input. A pipe is copied to a temporary file as it is read, unless it is `live`."""
+class Stream(ABC):
+    """The bytes of one input."""
 
-    def __init__(self, path: str, live: bool = False, name: str | None = None) -> None:
-        self.path, self.live = path, live
-        self.name = name or ("stdin" if path == STDIO else path)
-        self.position = 0
-        status = os.stat(0 if path == STDIO else path)
-        self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
-        # A named file is opened for each pass, so that thousands of them need no open handles.
-        self._reopens = path != STDIO and self.size is not None
-        if not self._reopens:
-            pipe = io.FileIO(os.dup(0) if path == STDIO else path)
-            with suppress(AttributeError, OSError):  # Linux only; 64 kB at a time is slow
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MB)
-            self._pipe, self._spool, self._recording = pipe, tempfile.TemporaryFile(buffering=0), True  # noqa: SIM115
-            weakref.finalize(self, _close, pipe, self._spool)
+    name: str
+    size: int | None = None  # as stored
+    position = 0  # likewise, in the latest pass
+    depth = 0  # how many times it has been unpacked
+    live = False  # a pipe that is read once, and whose rows should not wait for more
 
+    @abstractmethod
     def open(self) -> io.BufferedReader:
-        return io.BufferedReader(io.FileIO(self.path) if self._reopens else _Replay(self))
+        """As stored, from the start."""
 
-    def head(self, size: int) -> bytes:
-        with self.open() as file:
-            return file.read(size)
-
-    def seekable(self) -> IO[bytes]:
+    def seekable(self) -> io.BufferedReader:
         """The whole input, for formats that are not read from front to back."""
-        if self._reopens:
-            return self.open()
-        with self.open() as file:
-            while file.read(CHUNK):
-                pass
-        spool = io.BufferedReader(io.FileIO(os.dup(self._spool.fileno())))
-        spool.seek(0)
-        return spool
+        return self.open()
 
-    def last_pass(self) -> None:
-        """Stop copying a live pipe, which may never end."""
-        self._recording = not self.live
+    def head(self) -> bytes:
+        with self.open() as file:
+            return file.read(_HEAD)
 
     def chunks(self) -> Iterator[bytes]:
-        """From the start, and inflated if they are gzip."""
-        with self.open() as raw:
-            zipped = self.head(2) == b"\x1f\x8b"
-            file: io.BufferedIOBase = gzip.GzipFile(fileobj=raw) if zipped else raw
-            try:
-                size = FIRST_CHUNK
-                while chunk := self._read(file, size):
-                    self.position, size = raw.tell(), CHUNK
-                    if zipped:
-                        self._check_inflation(file.tell())
-                    yield chunk
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise DataError(f"{self.name} is a damaged or cut-off gzip file: {error}.\nFetch it again.") from None
+        with self.open() as file:
+            size = FIRST_CHUNK
+            while chunk := self._read(file, size):
+                self.position, size = file.tell(), CHUNK
+                yield chunk
+        self.check_unchanged()
 
-    def _read(self, file: io.BufferedIOBase, size: int) -> bytes:
-        if self._reopens or not self.live:
+    def check_unchanged(self) -> None:  # noqa: B027
+        """Raise if it is no longer what it was when it was first opened."""
+
+    def last_pass(self) -> None:  # noqa: B027
+        """Nothing will be read again after the next pass."""
+
+    def share(self) -> float | None:
+        return min(self.position / self.size, 1) if self.size else None
+
+    def _read(self, file: io.BufferedReader, size: int) -> bytes:
+        return file.read(size)
+
+
+def open_stream(path: str, live: bool = False, name: str | None = None) -> Stream:
+    status = os.stat(0 if path == STDIO else path)
+    if path != STDIO and stat.S_ISREG(status.st_mode):
+        return _File(path, name or path, status, may_grow=live)
+    return _Piped(path, status, live)
+
+
+class _File(Stream):
+    """Opened for each pass, so that thousands of files need no open handles."""
+
+    def __init__(self, path: str, name: str, status: os.stat_result, may_grow: bool) -> None:
+        self._path, self.name, self.size = path, name, status.st_size
+        self._version = None if may_grow else _version(status)
+
+    def open(self) -> io.BufferedReader:
+        file: io.BufferedReader = io.BufferedReader(io.FileIO(self._path))
+        try:
+            self.check_unchanged()
+        except DataError:
+            file.close()
+            raise
+        return file
+
+    def check_unchanged(self) -> None:
+        if self._version and _version(os.stat(self._path)) != self._version:
+            raise DataError(f"{self.name} changed while it was being read.\nRun again when it is complete.")
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+class _Piped(Stream):
+    """Copied to a temporary file as it is read, unless it is live."""
+
+    def __init__(self, path: str, status: os.stat_result, live: bool) -> None:
+        self.name, self._once = "stdin" if path == STDIO else path, live
+        self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
+        self.live = live and self.size is None
+        self._pipe = Pipe(path)
+        self._spool = Spool(self._pipe)
+
+    def open(self) -> io.BufferedReader:
+        return self._spool.open()
+
+    def seekable(self) -> io.BufferedReader:
+        self._spool.fill()
+        return self.open()
+
+    def head(self) -> bytes:
+        with self.open() as file:
+            head = self._read(file, _HEAD)
+            return head + file.read(0 if b"\n" in head else max(_LEAST_HEAD - len(head), 0))
+
+    def last_pass(self) -> None:
+        self._spool.recording = not self._once  # it may never end
+
+    def _read(self, file: io.BufferedReader, size: int) -> bytes:
+        if not self.live:
             return file.read(size)
         chunk = bytearray(file.read1(size))
-        while 0 < len(chunk) < size and select.select([self._pipe], [], [], _PATIENCE)[0]:
+        while 0 < len(chunk) < size and (self._spool.has(file.tell()) or not self._pipe.quiet()):
             if not (more := file.read1(size - len(chunk))):
                 break
             chunk += more
         return bytes(chunk)
 
+
+class Unpacked(Stream):
+    """What a compressed stream holds. `unpack` takes that stream, and gives a file to read."""
+
+    def __init__(self, packed: Stream, kind: str, unpack: Callable[[io.BufferedReader], Any]) -> None:
+        self._packed, self._kind, self._unpack = packed, kind, unpack
+        self.name, self.size, self.live = packed.name, packed.size, packed.live
+        self.depth = packed.depth + 1
+
+    @cached_property
+    def _spool(self) -> Spool:
+        spool = Spool(self.chunks())
+        spool.fill()
+        return spool
+
+    def open(self) -> io.BufferedReader:
+        return self._spool.open()
+
+    def head(self) -> bytes:
+        return next(self._inflated(_HEAD, whole=True), b"")
+
+    def chunks(self) -> Iterator[bytes]:
+        return self._inflated(FIRST_CHUNK, whole=not self.live)
+
+    def last_pass(self) -> None:
+        self._packed.last_pass()
+
+    def _inflated(self, size: int, whole: bool) -> Iterator[bytes]:
+        import lzma
+        import zipfile
+        import zlib
+
+        inflated = 0
+        with self._packed.open() as raw:
+            try:
+                with closing(self._unpack(raw)) as file:
+                    while chunk := file.read(size) if whole else file.read1(size):
+                        self.position, size, inflated = raw.tell(), CHUNK, inflated + len(chunk)
+                        self._check_inflation(inflated)
+                        yield chunk
+            except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+                if getattr(error, "errno", None):  # the system's fault, and not the file's
+                    raise
+                raise DataError(
+                    f"{self.name} is a damaged or cut-off {self._kind} file: {error}.\nFetch it again."
+                ) from None
+        self._packed.check_unchanged()
+
     def _check_inflation(self, inflated: int) -> None:
-        ratio = inflated / self.position
+        ratio = inflated / max(self.position, 1)
         whole = ratio * (self.size or self.position)
         if inflated >= CHUNK and ratio > LARGEST_INFLATION and whole > LARGEST_INFLATED:
             raise DataError(
                 f"{self.name} inflates {ratio:,.0f} times, to about {size_text(whole)}, and the limit is "
-                f"{LARGEST_INFLATION} times.\nIf it really is a table, pipe it in through `gunzip -c`."
+                f"{LARGEST_INFLATION} times.\nIf it really is a table, unpack it first."
             )
-
-
-class _Replay(io.RawIOBase):
-    """A pipe from its start: first what the spool holds, then the pipe itself."""
-
-    def __init__(self, stream: Stream) -> None:
-        self._stream, self._at = stream, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def tell(self) -> int:
-        return self._at
-
-    def readinto(self, buffer: Any) -> int:
-        stream = self._stream
-        count = os.preadv(stream._spool.fileno(), [buffer], self._at)
-        if not count:
-            count = stream._pipe.readinto(buffer) or 0
-            rest = memoryview(buffer)[: count if stream._recording else 0]
-            while rest:
-                rest = rest[stream._spool.write(rest) :]
-        self._at += count
-        return count
-
-
-def _close(*files: IO[bytes]) -> None:
-    for file in files:
-        file.close()

@@ -8,6 +8,7 @@ import polars as pl
 
 from pca_cli.tables.sources.text.records import outside_quotes
 from pca_cli.tables.spec import FORMULA
+from pca_cli.tables.writing.formulas import defused
 
 _FLAT_FROM = 200  # columns. polars has a cost for each, which one flat column does not pay
 
@@ -26,7 +27,8 @@ class CsvText:
 
     def rows(self, left: Sequence[pl.Series], numbers: np.ndarray, right: Sequence[pl.Series]) -> memoryview:
         """Each row's cells of `left`, then of `numbers`, then of `right`. NaN is an empty cell."""
-        left, (height, width) = [self._harmless(column) for column in left], numbers.shape
+        left, right = list(map(self._harmless, left)), list(map(self._harmless, right))
+        height, width = numbers.shape
         if width < _FLAT_FROM or right:
             return self._written([*left, *columns_of(numbers), *right], "\n")
         cells = pl.Series(numbers.ravel(), nan_to_null=True)
@@ -59,8 +61,7 @@ class CsvText:
         if self._raw_text or cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
             return cells
         cells = cells.cast(pl.String)
-        formulas = cells.str.contains(FORMULA).fill_null(False)
-        if not formulas.any():
+        if not len(rows := cells.str.contains(FORMULA).arg_true()):
             return cells
-        self.defused.append(int(formulas.sum()))
-        return ("'" + cells).zip_with(formulas, cells)
+        self.defused.append(len(rows))
+        return cells.clone().scatter(rows, [defused(cell) for cell in cells.gather(rows)])

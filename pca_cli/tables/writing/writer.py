@@ -62,7 +62,7 @@ class RowWriter:
     ) -> None:
         """A row for each of the table's rows: its carried cells, then the columns `names` from `compute`."""
         kept = self.kept(table)
-        # A few scores can stand for a great many cells.
+        # A batch of a few scores may be restored to thousands of columns, so its size is bounded by the output.
         batches = (part for batch in batches for part in batch.slices(max(_CELLS // len(names), _LEAST_ROWS)))
         dtype = np.float32 if table.float32 else np.float64
         if self._output.suffix == ".npy":
@@ -106,7 +106,7 @@ class RowWriter:
             )
 
     def _write_parquet(self, batches: Iterable[Batch], parts: Callable[[Batch], _Parts], header: list[str]) -> None:
-        from pca_cli.tables.sources.parquet import write_parquet
+        from pca_cli.tables.writing.parquet import write_parquet
 
         def frame(batch: Batch) -> pl.DataFrame:
             left, numbers, right = parts(batch)

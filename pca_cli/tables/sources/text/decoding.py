@@ -8,11 +8,19 @@ import numpy as np
 
 from pca_cli.errors import DataError
 
+# Among more candidates, a short Western table is often taken for another script, and its £ or ° for letters.
+_CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+
 
 class Decoder:
     def __init__(self, name: str, encoding: str | None) -> None:
         self.name, self._given = name, encoding
         self.encoding: str | None = None  # known once a byte outside ASCII has come
+
+    def notes(self) -> list[str]:
+        if self._given or not self.encoding or self.encoding.lower().startswith("utf"):
+            return []
+        return [f"{self.name} is not Unicode, and was read as {self.encoding}. If names look wrong, use --encoding."]
 
     def text(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         return _with_newlines(self._decoded(chunks))
@@ -22,6 +30,8 @@ class Decoder:
         for chunk in chunks:
             # ASCII is already UTF-8, and says nothing of the encoding.
             if decoder is None and (self._given or not chunk.isascii() or b"\0" in chunk):
+                if not self._given and not chunk.endswith(b"\n"):
+                    chunk += next(chunks, b"")  # so that the line with the first such byte is whole
                 self.encoding = self._given or self._detect(chunk)
                 decoder = codecs.getincrementaldecoder(self.encoding)()
             try:
@@ -31,7 +41,7 @@ class Decoder:
                 near = getattr(error, "object", chunk)[max(at - 30, 0) : at + 10]
                 raise DataError(
                     f"{self.name} is not valid {self.encoding} at {near!r}.\n"
-                    "Name its encoding with --encoding, such as cp1252."
+                    f"Name {'another' if self._given else 'its'} encoding with --encoding."
                 ) from None
         if decoder and decoder.getstate()[0]:
             raise DataError(f"{self.name} ends in the middle of a {self.encoding} character.\nIs it cut off?")
@@ -40,11 +50,13 @@ class Decoder:
         import chardet
 
         first = re.search(rb"[^\x01-\x7f]", chunk)
-        sample = chunk[max(first.start() - 1000, 0) if first else 0 :]
-        found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+        at = first.start() if first else 0
+        start, end = chunk.rfind(b"\n", 0, at) + 1, chunk.rfind(b"\n", at) + 1
+        lines = chunk if b"\0" in chunk else chunk[start : end or None]  # UTF-16 has no one byte for a newline
+        found = chardet.detect(lines, include_encodings=_CANDIDATES, prefer_superset=True)
         if not found["encoding"]:
             raise DataError(
-                f"{self.name} is not text, gzip, xlsx, Parquet or .npy.\nIf it is text, name its --encoding."
+                f"{self.name} is not text, nor any format that pcactl knows.\nIf it is text, name its --encoding."
             )
         return found["encoding"]
 

@@ -1,0 +1,116 @@
+"""A code for missing, such as −999: one value, repeated, far from all the rest of its column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pca_cli.errors import DataError
+from pca_cli.tables.cells.numbers import Floats
+from pca_cli.wording import counted, listed
+
+_FAR = 2  # the gap between the code and the rest, over the range of the rest
+_BY_CHANCE = 1e-3  # that in any column, all the other cells fall so close together
+_HUGE = 1e15  # the fill values of netCDF and GIS files are beyond this
+# Counts have long upper tails, so a high value is suspect only where people would choose it.
+_CHOSEN = np.unique(
+    [
+        *(digit * (10**length - 1) // 9 for digit in range(1, 10) for length in range(3, 10)),
+        *(10**length - less for length in range(2, 10) for less in (1, 2, 3)),
+        *(10**length for length in range(3, 10)),
+        *(77, 88, 99.9, 99.99, 999.9, 999.99, 999.25, 9999.9, 9999.99, 99999.9, 32767, 65535, 2**31 - 1, 2**32 - 1),
+    ]
+)
+
+
+def _could_be_code(values: Floats) -> np.ndarray:
+    sizes = abs(values)
+    nearest = _CHOSEN[np.searchsorted(_CHOSEN, sizes * (1 - 1e-7)).clip(max=len(_CHOSEN) - 1)]  # float32 rounds 99.9
+    # From −2 to −6 are the ends of bipolar scales.
+    negative = (values == np.floor(values)) & ((values == -1) | (values <= -7))
+    return np.asarray(np.isfinite(values) & ((abs(nearest - sizes) <= 1e-7 * nearest) | negative | (sizes >= _HUGE)))
+
+
+class _End:
+    """Each column's highest value. Where that could be a code, also its count and the next value."""
+
+    def __init__(self, width: int, sign: int) -> None:
+        self.sign = sign  # −1 turns the lowest into the highest
+        self.value, self.next, self.count = np.full(width, -np.inf), np.full(width, -np.inf), np.zeros(width, np.int64)
+
+    def add(self, values: Floats, complete: bool) -> None:
+        if self.sign > 0:
+            ends = (np.maximum if complete else np.fmax).reduce(values).astype(np.float64)
+        else:
+            ends = (np.minimum if complete else np.fmin).reduce(values).astype(np.float64)
+        top = np.where(np.isnan(ends), -np.inf, self.sign * ends)
+        second, count = top.copy(), np.zeros_like(self.count)
+        if len(suspects := np.flatnonzero(_could_be_code(ends) & (top >= self.value) & (top > self.next))):
+            cells = values[:, suspects] * self.sign
+            count[suspects] = (cells == top[suspects]).sum(axis=0)
+            second[suspects] = np.where(cells < top[suspects], cells, -np.inf).max(axis=0)
+        highest = np.maximum(self.value, top)
+        old, new = self.value == highest, top == highest
+        self.next = np.maximum(np.where(old, self.next, self.value), np.where(new, second, top))
+        self.value, self.count = highest, old * self.count + new * count
+
+
+class CodeWatch:
+    def __init__(self, names: Sequence[str], source: str) -> None:
+        self._names, self._source = names, source
+        self._high, self._low = _End(len(names), 1), _End(len(names), -1)
+
+    def add(self, values: Floats, complete: bool) -> None:
+        if values.size:
+            self._high.add(values, complete)
+            self._low.add(values, complete)
+
+    def verdict(self, present: np.ndarray) -> list[str]:
+        """Raise, or give notes on what is in doubt. `present` counts each column's numbers."""
+        sure, doubtful = dict[float, np.ndarray](), dict[float, np.ndarray]()
+        for end, other in ((self._low, self._high), (self._high, self._low)):
+            far, apart = self._judge(end, other, present)
+            for top in np.unique(end.value[far | apart]).tolist():
+                at = end.value == top
+                ordinary_elsewhere = ((end.next > top) & (-other.next < top)).any()
+                if (at & far & (end.count > 1)).any() or ((at & far).sum() > 1 and not ordinary_elsewhere):
+                    sure[top * end.sign] = at
+                elif not ordinary_elsewhere:
+                    doubtful[top * end.sign] = at
+        if sure:
+            raise DataError(
+                f"{self._source}: {self._where(sure)}, far from all the other values. That is a code for missing.\n"
+                f"Count it as missing with {_options(sure)}. If it is true data, use --na none."
+            )
+        if doubtful:
+            return [
+                f"{self._where(doubtful)}, apart from the other values. If it means missing, use {_options(doubtful)}."
+            ]
+        return []
+
+    def _judge(self, end: _End, other: _End, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The columns in which the end is surely far from the rest, and those in which it stands apart."""
+        with np.errstate(all="ignore"):
+            gap, spread = end.value - end.next, end.next + other.value
+            chance = len(gap) * (spread / (gap + spread)) ** (present - end.count - 1)
+            candidate = (end.count > 0) & (spread > 0) & (gap > 0)
+            # −999 among incomes is not far, but nothing else is negative.
+            lone_nines = (end.sign < 0) & (end.next <= 0) & np.isin(np.log10(end.value + 1), range(2, 10))
+            far = candidate & (((gap > _FAR * spread) & (chance < _BY_CHANCE)) | lone_nines)
+            return far, candidate & (gap > spread) & (chance < _BY_CHANCE) & (end.count > 1)
+
+    def _where(self, codes: dict[float, np.ndarray]) -> str:
+        parts = []
+        for code, columns in codes.items():
+            end = self._low if (self._low.value[columns] == -code).all() else self._high
+            names = listed([self._names[j] for j in np.flatnonzero(columns).tolist()], 5)
+            parts.append(f"{_spelt(code)} stands in {counted(int(end.count[columns].sum()), 'cell')} of {names}")
+        return ", and ".join(parts)
+
+
+def _spelt(code: float) -> str:
+    """99.9 and not 99.90000153, which is how a float32 holds it."""
+    return repr(round(code, 2) if abs(code) < _HUGE else code).removesuffix(".0")
+
+
+def _options(codes: dict[float, np.ndarray]) -> str:
+    return " ".join(f"--na {_spelt(code)}" for code in codes)
