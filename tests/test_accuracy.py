@@ -108,3 +108,29 @@ def test_tied_eigenvalues_get_a_note_and_are_compared_as_subspaces(cli):
     assert "PC2 and PC3 have equal" in cli("fit", "t.csv").err
     found = cli.json("compare", "t.csv")
     assert (found["agree"], found["subspaces"]) == (True, True)
+
+
+def with_one_hot(rows, columns, seed=0):
+    rng = np.random.default_rng(seed)
+    x = graded(rows, columns, decades=0.5, seed=seed)
+    x[:, -5:] = np.eye(5)[np.arange(rows) % 5]
+    return x, rng
+
+
+@pytest.mark.parametrize("ticks", [1, 1e9])
+def test_timestamps_beside_a_one_hot_group_keep_the_warm_start_and_the_digits(ticks):
+    x, rng = with_one_hot(50, 24)
+    x[:, 3] = ticks * (1.7e9 + rng.integers(0, 10**8, 50))
+    x[:, 9] = x[:, 3] + ticks * rng.integers(0, 10**7, 50)
+    model = pca_cli.fit(x)
+    assert (model.warm_start, model.rank) == (True, 23)
+    assert model.solving.rotations < 50
+    assert model.eigenvalues[:23] == pytest.approx(exact_eigenvalues(x)[:23], rel=1e-11, abs=0)
+
+
+def test_a_warm_start_that_would_lose_small_columns_is_not_taken():
+    x, rng = with_one_hot(70, 40)
+    x *= [*rng.permutation(np.geomspace(1e-9, 1e9, 35)), *[2.0**30] * 5]
+    model = pca_cli.fit(x)
+    assert model.rank == 39
+    assert model.eigenvalues[:39] == pytest.approx(exact_eigenvalues(x)[:39], rel=1e-10, abs=0)

@@ -111,6 +111,6 @@ def test_a_pandas_index_is_never_fitted(index, labels):
     assert model.transform(frame[list("dcba")]) == pytest.approx(SCORES, abs=1e-12)
 
 
-def test_a_row_counter_in_a_frame_of_floats_is_not_fitted():
+def test_the_order_of_a_frames_rows_decides_no_role():
     frame = pd.DataFrame(np.column_stack([np.arange(150), IRIS_VALUES]), columns=list("nabcd"))
-    assert pca_cli.fit(frame).features == tuple("abcd")
+    assert pca_cli.fit(frame).features == tuple("nabcd")

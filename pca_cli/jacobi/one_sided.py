@@ -31,7 +31,7 @@ def orthogonalize(
     v, floors = start(floors, basis)
     work = _Columns(np.asfortranarray(b if basis is None else b @ v), floors, 2 * shift)
     work.drop_noise(np.arange(len(floors)))
-    return rounds(work, v, settings)
+    return rounds(work, v, settings, basis is not None)
 
 
 @dataclass

@@ -15,6 +15,15 @@ def largest(off: Matrix, unfinished: Mask) -> Iterator[Step]:
     yield p, q
 
 
+def among(unfinished: Mask) -> Iterator[Step]:
+    """The same sweep as `cyclic`, over these pairs alone."""
+    p, q = np.nonzero(unfinished)
+    steps = (p + q - 1) % len(unfinished)
+    order = np.argsort(steps, kind="stable")
+    for pairs in np.split(order, np.flatnonzero(np.diff(steps[order])) + 1):
+        yield p[pairs], q[pairs]
+
+
 def cyclic(size: int) -> Iterator[Step]:
     """A sweep over all pairs. Step i holds those with p + q ≡ i (mod size), which share no index."""
     p = np.arange(size)

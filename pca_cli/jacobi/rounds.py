@@ -27,14 +27,18 @@ class Work(Protocol):
     def values(self) -> Vector: ...
 
 
-def rounds(work: Work, v: Matrix, settings: Settings) -> Iterator[Round]:
+def rounds(work: Work, v: Matrix, settings: Settings, warm: bool) -> Iterator[Round]:
     """Rotate `work` and V ← V·J, an event a round, until a round finds nothing to rotate."""
     for number in count(1):
         a, f = work.matrix(), work.floors
         off = np.triu(abs(a), 1)
         unfinished = work.unfinished(np.diag(a)[:, None], np.diag(a), off, np.maximum(f[:, None], f), settings.tol)
         before = _shown(work) if settings.watch else None
-        steps = pivots.largest(off, unfinished) if settings.order == "largest" else pivots.cyclic(len(a))
+        if settings.order == "largest":
+            steps = pivots.largest(off, unfinished)
+        else:
+            # From a warm start the angles are tiny, and seldom disturb a finished pair. The next round would see it.
+            steps = pivots.among(unfinished) if warm else pivots.cyclic(len(a))
         rotated, rotations = _rotate(work, v, steps, unfinished, settings) if unfinished.any() else (0, ())
         solution = None if rotated else Solution(frozen(work.values()), frozen(v))
         event = Round(number, float(np.ldexp(off.max(), work.exponent)), rotated, solution, rotations)

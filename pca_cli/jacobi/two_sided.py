@@ -28,7 +28,7 @@ def diagonalize(
     if basis is not None:
         a = v.T @ a @ v
         a = (a + a.T) / 2
-    return rounds(_Symmetric(np.array(a, dtype=np.float64, order="F"), floors), v, settings)
+    return rounds(_Symmetric(np.array(a, dtype=np.float64, order="F"), floors), v, settings, basis is not None)
 
 
 @dataclass

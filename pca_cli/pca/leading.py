@@ -77,6 +77,10 @@ def _krylov(scatter: Scatter, spec: FitSpec) -> tuple[Vector, Matrix] | None:
         values, y = values[::-1], y[:, ::-1]
         k = count_wanted(values * scatter.total, scatter.total, spec)  # the estimates only rise, so k only falls
         if k >= end:
+            # The share that is still lacking needs at least this many more, were each as large as the middle one.
+            lacking = (spec.variance or 0) - values.sum()
+            if lacking > (most / 2 - end) * values[end // 2]:
+                return None
             continue
         wanted = np.ascontiguousarray(y[:, :k].T)
         vectors = wanted @ q[:end]

@@ -23,8 +23,6 @@ from pca_cli.wording import counted
 
 LARGEST_ORDER_UP_TO = 16
 TRUSTED_ERROR = 1e-10
-# Past this span of scales, LAPACK's basis for ill-conditioned data mixes large columns into small ones.
-_WIDEST_WARM_SPAN = 1e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +45,13 @@ def set_up(scatter: Scatter, route: Route, warm: bool = False) -> Setup:
     """For every eigenvalue. Route two needs a factored scatter."""
     size = scatter.side
     require_memory(10 * size**2, f"Solving for all {size:,} components", "Use --top or --columns, or a small -k.")
-    if warm and warm_start.span(scatter.sd) > _WIDEST_WARM_SPAN:
-        warm = EPS * condition(scatter) < TRUSTED_ERROR
     return (_route_one if route == "evd" else _route_two)(scatter, warm)
 
 
 def _route_one(scatter: Scatter, warm: bool) -> Setup:
     a = scatter.covariance
+    if warm and warm_start.span(scatter.sd) > warm_start.WIDEST_SAFE_SPAN:
+        warm = EPS * condition(scatter) < TRUSTED_ERROR
     basis = warm_start.for_covariance(a) if warm else None
     solver = partial(diagonalize, a, floors=scatter.covariance_floors, basis=basis)
     return Setup("evd", scatter, solver, len(a), warm, partial(from_rows, scatter) if scatter.wide else None)
@@ -69,7 +67,9 @@ def _route_two(scatter: Scatter, warm: bool) -> Setup:
         r, floors, lift = upper.T, np.sqrt(floors**2 @ q**2), q.__matmul__
     elif len(r) > r.shape[1]:
         r = triangle(r)
-    solver = partial(orthogonalize, r, floors=floors, basis=warm_start.for_factor(r) if warm else None)
+    basis = warm_start.for_factor(r) if warm else None
+    warm = basis is not None and warm_start.is_safe(r, basis, floors)
+    solver = partial(orthogonalize, r, floors=floors, basis=basis if warm else None)
     return Setup("svd", scatter, solver, r.shape[1], warm, lift)
 
 

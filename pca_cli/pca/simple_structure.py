@@ -34,7 +34,7 @@ class SimpleStructure:
 
     @cached_property
     def for_scores(self) -> Matrix:
-        return np.asarray(np.linalg.inv(self.matrix).T)
+        return _inverse_transpose(self.matrix)
 
     @property
     def correlations(self) -> Matrix:
@@ -51,9 +51,9 @@ def simple_structure(loadings: Matrix, method: RotationMethod) -> SimpleStructur
     lengths = np.linalg.norm(loadings, axis=1)
     normal = loadings[lengths > 0] / lengths[lengths > 0, None]
     if loadings.shape[1] == 1:
-        t = np.eye(1)
+        t: Matrix = np.eye(1)
     elif method == "oblimin":
-        t = np.linalg.inv(_minimize(_Oblimin, normal, _varimax(normal))).T
+        t = _inverse_transpose(_minimize(_Oblimin, normal, _varimax(normal)))
     else:
         t = _varimax(normal)
         t = t @ _promax(loadings @ t / lengths.max()) if method == "promax" else t
@@ -145,19 +145,23 @@ class _Oblimin(_Criterion):
     """
 
     def slope(self, w: Matrix) -> tuple[float, Matrix]:
-        slope = self.summed(np.linalg.inv(w).T, lambda b: (b * _others(b * b)).T @ b)
+        slope = self.summed(_inverse_transpose(w), lambda b: (b * _others(b * b)).T @ b)
         gradient = (w.T @ w) * np.diag(slope) - slope
         np.fill_diagonal(gradient, 0)
         return float(np.trace(slope)) / 4, gradient
 
     def curvature(self, w: Matrix) -> Matrix:
-        products = self.summed(np.linalg.inv(w).T, lambda b: _others(b * b).T @ (b * b))
+        products = self.summed(_inverse_transpose(w), lambda b: _others(b * b).T @ (b * b))
         return products + np.diag(products) + EPS
 
     @staticmethod
     def moved(w: Matrix, step: Matrix) -> Matrix:
         w = w + w @ step
         return np.asarray(w / np.linalg.norm(w, axis=0))
+
+
+def _inverse_transpose(m: Matrix) -> Matrix:
+    return np.asarray(np.linalg.inv(m).T)
 
 
 def _others(squares: Matrix) -> Matrix:

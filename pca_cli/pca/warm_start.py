@@ -5,9 +5,14 @@ from contextlib import suppress
 import numpy as np
 
 from pca_cli.jacobi.arrays import Matrix, Vector
+from pca_cli.pca.summary import triangle
 
 # `eigh` errs by ε·λ₁ in every eigenvalue, which only columns of like scale can afford.
 _LIKE_SCALES = 1e2
+# Past this span of scales, LAPACK's basis for ill-conditioned data may mix large columns into small ones.
+WIDEST_SAFE_SPAN = 1e8
+_GAP = 1e6  # between two columns' norms, across which the larger hardly feels the smaller
+_MOST_CANCELLATION = 30  # times what the columns' own conditioning makes inevitable
 
 
 def span(scales: Vector) -> float:
@@ -30,8 +35,41 @@ def for_factor(r: Matrix) -> Matrix:
     # With the columns in order of falling norm, `svd` keeps the digits of the small ones.
     norms = np.linalg.norm(r, axis=0)
     order = np.argsort(-norms, kind="stable")[: np.count_nonzero(norms)]
-    v = np.linalg.svd(r[:, order], full_matrices=len(r) < len(order))[2].T
-    return _widened(v[:, ::-1], order, len(norms))
+    return _widened(_right_vectors(r[:, order])[:, ::-1], order, len(norms))
+
+
+def _right_vectors(r: Matrix) -> Matrix:
+    """Columns that dwarf the rest, as a timestamp does, are split off. LAPACK would take the rest for their noise."""
+    norms = np.linalg.norm(r, axis=0)
+    gaps = np.flatnonzero(norms[1:] * _GAP < norms[:-1])
+    if len(gaps) and len(r) >= len(norms) and norms.all():
+        r, m = triangle(r), gaps[0] + 1
+        # X takes the large columns out of the small ones. While it is tiny, [[I, −X], [Xᵀ, I]] is nearly orthogonal.
+        if (abs(np.diag(r)[:m]) > norms[m] * _GAP / 10).all():
+            x, large, small = (
+                np.linalg.solve(r[:m, :m], r[:m, m:]),
+                _right_vectors(r[:m, :m]),
+                _right_vectors(r[m:, m:]),
+            )
+            if np.linalg.norm(x) < 100 / _GAP:
+                v = np.block([[large, -x @ small], [x.T @ large, small]])
+                return np.asarray(v - v @ (v.T @ v - np.eye(len(v))) / 2)  # a Newton step squares what is left
+    return np.asarray(np.linalg.svd(r, full_matrices=len(r) < len(norms))[2].T)
+
+
+def is_safe(r: Matrix, basis: Matrix, floors: Vector) -> bool:
+    """Whether R·V keeps every direction that R has, free of scale, and with as many digits."""
+    norms = np.linalg.norm(r, axis=0)
+    live = norms > 0
+    if not live.any() or span(norms) <= WIDEST_SAFE_SPAN:
+        return True
+    sigma = np.linalg.svd(r[:, live] / norms[live], compute_uv=False)
+    sigma = sigma[sigma > (floors[live] / norms[live]).max()]
+    unit = norms.max()  # the squares could overflow
+    left = np.linalg.norm(r / unit @ basis, axis=0)
+    mixed, noise = (np.linalg.norm((scales / unit)[:, None] * basis, axis=0) for scales in (norms, floors))
+    kept = left > noise
+    return kept.sum() == len(sigma) > 0 and bool((mixed[kept] * sigma[-1] < _MOST_CANCELLATION * left[kept]).all())
 
 
 def _widened(v: Matrix, rows: np.ndarray, size: int) -> Matrix:

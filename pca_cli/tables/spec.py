@@ -28,7 +28,9 @@ class ReadSpec(Options):
     ] = None
     skip_rows: Annotated[int, Help(READING, "N", "Skip the first N lines.", least=0)] = 0
     encoding: Annotated[str | None, Help(READING, "NAME", "The text encoding, such as cp1252.")] = None
-    na: Annotated[Items, Help(READING, "TOKEN", "Also count this cell as missing. May be repeated.")] = NO_ITEMS
+    na: Annotated[Items, Help(READING, "TOKEN", "Also count this cell as missing, or none. May be repeated.")] = (
+        NO_ITEMS
+    )
     sheet: Annotated[Item, Help(READING, "NAME", "The workbook's sheet, by name or position.")] = NO_ITEM
 
     def check(self) -> None:

@@ -40,6 +40,8 @@ def document(found: Comparison, source: str, num: NumberFormat) -> Iterator[Bloc
     yield TextTable(["", "λ (evd)", "λ (svd)", "σ (evd)", "σ (svd)"], [[n, *map(num, f)] for n, f in spectra[:_SHOWN]])
     if len(spectra) > _SHOWN:
         yield Paragraph(f"{len(spectra) - _SHOWN:,} more are in --format csv and --json.")
+    if found.two.model.leading_only:
+        yield Paragraph("At this size, both routes find only the kept components. For all, use --variance 1.")
     yield TextTable(
         ["route", *ROUTE_NAMES.values()],
         [

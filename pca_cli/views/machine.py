@@ -2,13 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 
-from pca_cli.tables.spec import FORMULA
+from pca_cli.tables.writing.formulas import defused
 
 _ENCODER = msgspec.json.Encoder(enc_hook=lambda array: array.tolist())
 
@@ -19,7 +18,8 @@ def json_line(value: Any) -> bytes:
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> bytes:
-    text, formula = io.StringIO(), re.compile(FORMULA)
-    safe = ([f"'{cell}" if isinstance(cell, str) and formula.match(cell) else cell for cell in row] for row in rows)
-    csv.writer(text, lineterminator="\n").writerows(safe)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [defused(c) if isinstance(c, str) else c for c in row] for row in rows
+    )
     return text.getvalue().encode()

@@ -12,7 +12,7 @@ from pca_cli.workflow.fitting import Problem, Purpose
 from pca_cli.workflow.rows import LocalRows
 from pca_cli.workflow.study import Study
 
-COMPARING = Purpose("all", "shown", "fast")
+COMPARING = Purpose("affordable", "shown", "fast")
 _ROUTES: tuple[Route, ...] = ("evd", "svd")
 
 

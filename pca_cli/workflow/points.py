@@ -66,6 +66,7 @@ class _Column:
     def add(self, batch: Batch, rows: Indices) -> None:
         if self._codes is not None:
             names, codes = batch.coded(self._index)
+            names = [*names, ""] if (codes < 0).any() else names
             numbering = [self._levels.setdefault(name, len(self._levels)) for name in names[: self._most + 1]]
             self._codes = [*self._codes, np.array(numbering)[codes[rows]]] if len(self._levels) <= self._most else None
         if self._numbers is not None:
