@@ -128,7 +128,7 @@ def test_timestamps_beside_a_one_hot_group_keep_the_warm_start_and_the_digits(ti
     assert model.eigenvalues[:23] == pytest.approx(exact_eigenvalues(x)[:23], rel=1e-11, abs=0)
 
 
-def test_a_warm_start_that_would_lose_small_columns_is_not_taken():
+def test_a_large_singular_group_does_not_swallow_small_columns():
     x, rng = with_one_hot(70, 40)
     x *= [*rng.permutation(np.geomspace(1e-9, 1e9, 35)), *[2.0**30] * 5]
     model = pca_cli.fit(x)

@@ -67,9 +67,7 @@ def _route_two(scatter: Scatter, warm: bool) -> Setup:
         r, floors, lift = upper.T, np.sqrt(floors**2 @ q**2), q.__matmul__
     elif len(r) > r.shape[1]:
         r = triangle(r)
-    basis = warm_start.for_factor(r) if warm else None
-    warm = basis is not None and warm_start.is_safe(r, basis, floors)
-    solver = partial(orthogonalize, r, floors=floors, basis=basis if warm else None)
+    solver = partial(orthogonalize, r, floors=floors, basis=warm_start.for_factor(r, floors) if warm else None)
     return Setup("svd", scatter, solver, r.shape[1], warm, lift)
 
 

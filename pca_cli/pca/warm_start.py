@@ -1,5 +1,6 @@
 """A basis from LAPACK for the Jacobi core to finish. The core's own test still decides when it is done."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -12,6 +13,7 @@ _LIKE_SCALES = 1e2
 # Past this span of scales, LAPACK's basis for ill-conditioned data may mix large columns into small ones.
 WIDEST_SAFE_SPAN = 1e8
 _GAP = 1e6  # between two columns' norms, across which the larger hardly feels the smaller
+_BAND = 1e3  # the span of scales that a cautious start mixes, at a cost of as many ε
 _MOST_CANCELLATION = 30  # times what the columns' own conditioning makes inevitable
 
 
@@ -27,15 +29,20 @@ def for_covariance(a: Matrix) -> Matrix:
     if span(sd) > _LIKE_SCALES:
         with suppress(np.linalg.LinAlgError):  # a singular matrix has no Cholesky factor
             factor = np.linalg.cholesky(a / np.outer(sd[live], sd[live])).T * sd[live]
-            return _widened(for_factor(factor), np.flatnonzero(live), len(sd))
+            return _widened(_by_falling_norm(factor, _right_vectors), np.flatnonzero(live), len(sd))
     return _widened(np.linalg.eigh(a)[1], np.flatnonzero(live), len(sd))
 
 
-def for_factor(r: Matrix) -> Matrix:
+def for_factor(r: Matrix, floors: Vector) -> Matrix:
+    basis = _by_falling_norm(r, _right_vectors)
+    return basis if _is_safe(r, basis, floors) else _by_falling_norm(r, _within_bands)
+
+
+def _by_falling_norm(r: Matrix, right_vectors: Callable[[Matrix], Matrix]) -> Matrix:
     # With the columns in order of falling norm, `svd` keeps the digits of the small ones.
     norms = np.linalg.norm(r, axis=0)
     order = np.argsort(-norms, kind="stable")[: np.count_nonzero(norms)]
-    return _widened(_right_vectors(r[:, order])[:, ::-1], order, len(norms))
+    return _widened(right_vectors(r[:, order])[:, ::-1], order, len(norms))
 
 
 def _right_vectors(r: Matrix) -> Matrix:
@@ -57,7 +64,18 @@ def _right_vectors(r: Matrix) -> Matrix:
     return np.asarray(np.linalg.svd(r, full_matrices=len(r) < len(norms))[2].T)
 
 
-def is_safe(r: Matrix, basis: Matrix, floors: Vector) -> bool:
+def _within_bands(r: Matrix) -> Matrix:
+    """A start that mixes only columns of like scale, and leaves the rest to the rotations."""
+    norms = np.linalg.norm(r, axis=0)
+    r, v, bands = triangle(r), np.eye(len(norms)), (np.log(norms[0] / norms) / np.log(_BAND)).astype(int)
+    for band in np.unique(bands):
+        j = np.flatnonzero(bands == band)
+        if (block := r[j[0] : j[-1] + 1, j]).size:
+            v[np.ix_(j, j)] = np.linalg.svd(block)[2].T
+    return v
+
+
+def _is_safe(r: Matrix, basis: Matrix, floors: Vector) -> bool:
     """Whether R·V keeps every direction that R has, free of scale, and with as many digits."""
     norms = np.linalg.norm(r, axis=0)
     live = norms > 0

@@ -74,7 +74,7 @@ def overview(model: Model) -> Facts:
     pairs = {
         "Rows": rows,
         "Features": f"{len(model.features):,}: {listed(model.features)}",
-        "Carried": listed(model.carried),
+        "Carried": listed([name for name in model.carried if name not in model.preparation.categorical]),
         "Prepared": prepared,
         "Route": f"{ROUTE_NAMES[model.route]}, {ROUTE_METHODS[model.route]}: {model.route_reason}",
     }
@@ -92,7 +92,10 @@ def variance(model: Model, num: NumberFormat, everything: bool = False) -> Itera
         [component_name(j), *map(num, row[:3]), *map(num.share, row[3:]), "yes" if j < model.k else ""]
         for j, row in enumerate(figures[:shown])
     ]
-    yield TextTable(["", "λ", "sd", "σ", "share", "cumulative", "kept"], rows, text_last=True)
+    header = ["", "λ", "sd", "σ", "share", "cumulative", "kept"]
+    for row in () if model.rows_used else (header, *rows):  # σ needs n
+        del row[3]
+    yield TextTable(header, rows, text_last=True)
     if len(figures) > shown:
         yield Paragraph(f"{len(figures) - shown:,} more are in --format csv and --json.")
     if model.leading_only:
