@@ -73,6 +73,12 @@ def test_count_table():
     assert drawn("samples.png")
 
 
+def test_questionnaire():
+    found = results("questionnaire.py")
+    assert found["Recommended"].startswith("3 components")
+    assert all(float(found[f"the true {trait} against its component"]) > 0.85 for trait in ("pay", "team", "growth"))
+
+
 def test_pipeline():
     out, unseen = run("pipeline.sh"), np.arange(2, 152) % 5 == 0
     scores = make_pipeline(StandardScaler(), PCA(2)).fit(IRIS_VALUES[~unseen]).transform(IRIS_VALUES)

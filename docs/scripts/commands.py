@@ -14,12 +14,12 @@ Generated from `pcactl COMMAND --help` by [scripts/commands.py](scripts/commands
 
     pcactl COMMAND [OPTIONS] [FILE]...
 
-FILE is delimited text, gzip, xlsx, Parquet or `.npy`. `-` is stdin, which is also read when no file is named. Several
+FILE is [any table that pcactl reads](reading.md). `-` is stdin, which is also read when no file is named. Several
 files are one table. `trace` and `compare` with no file use the bundled iris, and so does the bare name `iris.csv`
 where there is no such file. [Reading files](reading.md#choosing-columns-and-rows) explains COLS and ROWS.
 
-`pcactl --version` prints the version. For completion in bash or zsh, put `eval "$(pcactl --show-completion)"` in the
-shell's start-up file; in fish, `pcactl --show-completion fish | source`.
+`pcactl --version` prints the version. `pcactl --install-completion` sets up completion for the shell that it is run
+from, and `--show-completion` prints the script.
 """
 
 

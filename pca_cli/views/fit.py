@@ -110,7 +110,7 @@ def _components(model: Model, num: NumberFormat, everything: bool) -> Iterator[B
         each = max(STRONGEST * 2 // model.k, 1)
         chosen = np.unique([strongest(vector, each) for vector in vectors])
         yield Paragraph(f"The {len(chosen)} strongest of {p:,} features. All are in --json.")
-    own = num if model.turn and not model.standardized else num.fixed()
+    own = num.alike(vectors) if model.turn and not model.standardized else num.fixed()
     rows = [[model.features[j], *(num(c[j]) for c in columns.values()), *map(own, vectors[:, j])] for j in chosen]
     if model.turn:
         rows.append(["(share of variance)", *[""] * len(columns), *map(num.share, model.shares)])

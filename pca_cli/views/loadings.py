@@ -62,8 +62,7 @@ def document(found: Loadings, num: NumberFormat, everything: bool = False, cutof
     yield Heading(pattern if oblique and found.kind == "scaled" else LOADING_TITLES[found.kind], 1)
     if found.rotation:
         yield Paragraph(_ROTATIONS[found.rotation])
-    # In small units, fixed decimals would show nothing but zeros.
-    own = num.fixed() if found.bounded or abs(found.values).max() >= 0.1 else num
+    own = num.fixed() if found.bounded else num.alike(found.values)
 
     def cells(values: Vector) -> list[str]:
         return [own(value) if abs(value) >= cutoff else "" for value in values]
@@ -107,7 +106,8 @@ def associations(
     for column in columns:
         levels = list((column.centroids or {}).items())
         if shown := levels if everything else levels[:_CENTROIDS_SHOWN]:
-            rows = [[level, *map(num, centroid)] for level, centroid in shown]
+            own = num.alike(np.array([centroid for _, centroid in shown]))
+            rows = [[level, *map(own, centroid)] for level, centroid in shown]
             yield TextTable([f"mean scores by {column.column}", *components], rows)
         if len(shown) < len(levels):
             yield Paragraph(f"{len(levels) - len(shown):,} more are in --format csv and --json.")

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+from pca_cli.jacobi.arrays import Matrix
+
 BLANK = "________"
 
 
@@ -15,6 +17,10 @@ class NumberFormat:
     def fixed(self) -> "NumberFormat":
         """For a bounded quantity, such as a correlation, whose small values are simply small."""
         return replace(self, exponents=False)
+
+    def alike(self, values: Matrix) -> "NumberFormat":
+        """For a table in one unit: fixed decimals, unless the unit is one in which they would show little."""
+        return self.fixed() if 0.1 <= abs(values).max() < 1e9 else self
 
     def __call__(self, value: float | None) -> str:
         if self.blank:
