@@ -14,16 +14,17 @@ import pca_cli
 from pca_cli.sklearn import PCA
 from pca_cli.workflow import arrays
 
-# Brownlee's stack loss plant, as R ships it.
-STACKLOSS = np.array(
-    [
-        [80, 80, 75, 62, 62, 62, 62, 62, 58, 58, 58, 58, 58, 58, 50, 50, 50, 50, 50, 56, 70],
-        [27, 27, 25, 24, 22, 23, 24, 24, 23, 18, 18, 17, 18, 19, 18, 18, 19, 19, 20, 20, 20],
-        [89, 88, 90, 87, 87, 87, 93, 93, 87, 80, 89, 88, 82, 93, 89, 86, 72, 79, 80, 82, 91],
-        [42, 37, 37, 28, 18, 18, 19, 20, 15, 14, 14, 13, 11, 12, 8, 7, 8, 8, 9, 15, 15],
-    ],
-    float,
-).T
+# The star cluster CYG OB1, from Rousseeuw & Leroy (1987): log temperature, and log light.
+TEMPERATURES = (
+    "4.37 4.56 4.26 4.56 4.30 4.46 3.84 4.57 4.26 4.37 3.49 4.43 4.48 4.01 4.29 4.42 "
+    "4.23 4.42 4.23 3.49 4.29 4.29 4.42 4.49 4.38 4.42 4.29 4.38 4.22 3.48 4.38 4.56 "
+    "4.45 3.49 4.23 4.62 4.53 4.45 4.53 4.43 4.38 4.45 4.50 4.45 4.55 4.45 4.42"
+)
+LIGHTS = (
+    "5.23 5.74 4.93 5.74 5.19 5.46 4.65 5.27 5.57 5.12 5.73 5.45 5.42 4.05 4.26 4.58 "
+    "3.94 4.18 4.18 5.89 4.38 4.22 4.42 4.85 5.02 4.66 4.66 4.90 4.39 6.05 4.42 5.10 "
+    "5.22 6.29 4.34 5.62 5.10 5.22 5.18 5.57 4.62 5.06 5.34 5.34 5.54 4.98 4.50"
+)
 
 
 def spoilt(n, p, share=0.25, spread=1.0, seed=0):
@@ -74,9 +75,10 @@ def test_with_nothing_to_set_aside_the_fit_is_the_plain_one():
     assert (pca_cli.fit(IRIS_VALUES, robust=True).eigenvalues == pca_cli.fit(IRIS_VALUES).eigenvalues).all()
 
 
-def test_stack_loss_has_the_outliers_that_rrcov_finds():
-    # R: which(!PcaHubert(stackloss, k = 2)@flag)
-    assert {row["row"] for row in pca_cli.outliers(STACKLOSS, alpha=0.025).flagged} >= {21}
+def test_the_stars_that_rrcov_flags():
+    # R: which(!PcaHubert(starsCYG, k = 2)@flag), whose cutoff is at 2.5%
+    stars = np.array([TEMPERATURES.split(), LIGHTS.split()], float).T
+    assert [row["row"] for row in pca_cli.outliers(stars, alpha=0.025).flagged] == [7, 9, 11, 14, 20, 30, 34]
 
 
 @pytest.mark.parametrize("missing", ["drop", "mean", "iterative"])

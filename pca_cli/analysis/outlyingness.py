@@ -6,6 +6,7 @@ from pca_cli.analysis.subspace import leading_pairs
 from pca_cli.jacobi.arrays import EPS, Matrix, Vector
 
 MAD_TO_SD = 1.4826  # for normal data
+_CELLS = 2**16  # worked on at once, to stay in the cache
 _DIRECTIONS = 250
 _PURSUED, _SOFT_STEPS, _HARD_STEPS = 60, 5, 3
 _PARTING = 0.7  # sd. A group of a quarter of the rows lies at 1.7, and the rest at −0.6
@@ -33,10 +34,16 @@ def column_scales(x: Matrix, weights: Vector | None) -> tuple[Vector, Vector, Ve
     The scale is the median absolute deviation of the values that do not tie. So it is the step of a count, a Likert
     item or an indicator, where the usual one is zero. A constant column has the scale 0.
     """
-    columns = np.ascontiguousarray(x.T)
+    blocks = np.array_split(x.T, min(1 + x.size // _CELLS, x.shape[1]))
+    found = zip(*(_scales(np.ascontiguousarray(block), weights) for block in blocks), strict=True)
+    centre, scale, ties = map(np.concatenate, found)
+    return centre, scale, ties
+
+
+def _scales(columns: Matrix, weights: Vector | None) -> tuple[Vector, Vector, Vector]:
     centre = np.nan_to_num(quantile(columns, weights, 0.5))
     deviations = abs(columns - centre[:, None])
-    tied, w = deviations <= 4 * EPS * abs(centre[:, None]), np.ones(len(x)) if weights is None else weights
+    tied, w = deviations <= 4 * EPS * abs(centre[:, None]), np.ones(columns.shape[1]) if weights is None else weights
     ties = tied @ w / np.maximum(~np.isnan(deviations) @ w, EPS * w.min())
     deviations[tied] = np.nan
     return centre, MAD_TO_SD * np.nan_to_num(quantile(deviations, weights, 0.5)), ties

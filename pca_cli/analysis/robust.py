@@ -29,6 +29,7 @@ _LARGEST = 1e100  # times the typical size. It keeps the squares in range
 _RESOLVED = 1e-13  # of λ₁: what `eigh` can tell from zero
 _OVERFITTED_UP_TO = 20  # rows for each feature. With more, leaving a row out changes little
 _DRAWS = 500
+_CELLS = 2**18  # worked on at once, to stay in the cache
 _SEED = 0
 
 
@@ -71,7 +72,8 @@ def find_bulk(x: Matrix, weights: Vector | None, k: int | float, standardize: bo
         return None
     scale = np.where(standardize & (spread > 0), spread, 1 if standardize else spread.max())
     with np.errstate(over="ignore"):
-        x = np.clip((x - centre) / scale, -_LARGEST, _LARGEST)
+        x = np.subtract(x, centre, order="C")
+        np.clip(np.divide(x, scale, x), -_LARGEST, _LARGEST, x)
     x[gaps] = 0
     # Tied values are spread out. Otherwise a bulk that ties has no width, and every other value is infinitely far.
     if (tied := ties > max(2 / len(x), 0.1)).any():
@@ -104,26 +106,20 @@ class _Rows:
         """The bulk as these rows have it, and each row's distance over the cutoffs."""
         w = np.ones(members.sum()) if self.weights is None else self.weights[members]
         n, share = max(_effective(len(w), w), _LEAST_EFFECTIVE), w / w.sum()
-        centre = share @ self.x[members]
-        x = self.x - centre
-        factor = x[members] * np.sqrt(share * n / (n - 1))[:, None]
+        factor, p = self.x[members], self.x.shape[1]
+        centre = share @ factor
+        factor -= centre
+        factor *= np.sqrt(share * n / (n - 1))[:, None]
         variances = np.einsum("ij,ij->j", factor, factor)
         values, vectors = small_side_pairs(factor)
         values = values[: max(np.count_nonzero(values > _RESOLVED * values[0]), 1)]
         k = self.k if isinstance(self.k, int) else count_reaching(values, values.sum(), self.k)
         k = min(k, self.most, len(values), max(int(n) - 3, 1))
         plane = Plane(axes_of(factor, vectors[:, :k]), values[:k], variances)
-        found = plane.distances(x, self.gaps)
-        t2, q = found.t2, found.q
-        if self.gaps is not None:
-            np.copyto(self.x, centre + found.scores @ plane.axes, where=self.gaps)
+        t2, q = self._distances(centre, plane)
         law = Cumulants.of_normal_rows(values[k:]) if len(values) > k else None
-        if law and n < _OVERFITTED_UP_TO * x.shape[1]:
-            u = (
-                vectors[:, : len(values)]
-                if len(w) < x.shape[1]
-                else factor @ vectors[:, : len(values)] / np.sqrt(values)
-            )
+        if law and n < _OVERFITTED_UP_TO * p:
+            u = vectors[:, : len(values)] if len(w) < p else factor @ vectors[:, : len(values)] / np.sqrt(values)
             terms, growth = _as_if_left_out(u, values, share, k)
             present = 1 if self.gaps is None else 1 - self.gaps.mean()  # filled cells do not restrain a fit
             t2[members], q[members] = terms, q[members] * growth ** (1 / present)
@@ -132,6 +128,17 @@ class _Rows:
         t2_cutoff = new_t2(n, k, rate) * _shortfall(t2, self.weights, Cumulants.of_normal_rows(np.ones(k)))
         q_cutoff = self._q_cutoff(q, members, law, predictive(rate, n)) + _RESOLVED * values[0] * len(variances)
         return Bulk(centre, np.ones(len(centre)), plane, t2_cutoff, q_cutoff), np.maximum(t2 / t2_cutoff, q / q_cutoff)
+
+    def _distances(self, centre: Vector, plane: Plane) -> tuple[Vector, Vector]:
+        """T² and Q of every row. The gaps are filled from the plane on the way."""
+        (t2, q), step = np.empty((2, len(self.x))), max(_CELLS // self.x.shape[1], 1)
+        for rows in (slice(start, start + step) for start in range(0, len(self.x), step)):
+            gaps = None if self.gaps is None else self.gaps[rows]
+            found = plane.distances(self.x[rows] - centre, gaps)
+            t2[rows], q[rows] = found.t2, found.q
+            if gaps is not None:
+                np.copyto(self.x[rows], centre + found.scores @ plane.axes, where=gaps)
+        return t2, q
 
     def _q_cutoff(self, q: Vector, members: Mask, law: Cumulants | None, rate: float) -> float:
         """By the law of normal rows, or by the spread of ∛Q where that is wider, as when rows differ in their noise."""

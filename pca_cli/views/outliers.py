@@ -91,13 +91,14 @@ def _facts(found: Outliers, num: NumberFormat) -> Facts:
 
 def _worst(found: Outliers, num: NumberFormat) -> Iterator[Block]:
     rows, aside, worst = [], found.set_aside, found.worst(_SHOWN)
+    statistics = ["T² ", "Q "] if found.monitor.limits.q or (found.q_ratio > 0).any() else ["T² "]
     for i in worst:
         causes = found.q_causes if found.q_ratio[i] > found.t2_ratio[i] else found.t2_causes
         t2, q = (num(v[i]) + " *"[int(r[i] > 1)] for v, r in ((found.t2, found.t2_ratio), (found.q, found.q_ratio)))
         names = [f"{found.rows[i]}{'†' if aside[i] else ''}", *([found.names[i]] if found.names else [])]
-        rows.append([*names, t2, q, _causes(causes, i, found.monitor.model.features)])
+        rows.append([*names, *[t2, q][: len(statistics)], _causes(causes, i, found.monitor.model.features)])
     heads = ["row", "name"] if found.names else ["row"]
-    yield TextTable([*heads, "T² ", "Q ", "largest shares"], rows, text_columns=len(heads), text_last=True)
+    yield TextTable([*heads, *statistics, "largest shares"], rows, text_columns=len(heads), text_last=True)
     key = ["* is over the limit.", *(["† was set aside."] if aside[worst].any() else [])]
     key.append("The shares are of the statistic that is further over, with ↑ for a cell too high and ↓ too low.")
     if len(rows) < len(found.rows):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,11 +20,12 @@ from pca_cli.pca.spectrum import Spectrum
 from pca_cli.pca.strategy import Extent, Rounds, find_spectrum
 from pca_cli.tables.spec import Input, SelectSpec
 from pca_cli.workflow.cache import Rereading
-from pca_cli.workflow.calibrating import calibrated
 from pca_cli.workflow.counting import RowCounts
 from pca_cli.workflow.rows import LocalRows, Provenance, Rows
-from pca_cli.workflow.screening import Screened
 from pca_cli.workflow.summarising import measured, summarised, summarised_as_factor
+
+if TYPE_CHECKING:
+    from pca_cli.workflow.screening import Screened
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Problem:
     notes: tuple[str, ...]
     counts: RowCounts
     weight_unit: float = 1.0  # what a weight of 1 in the table counts for
-    screened: Screened | None = None  # the rows that a robust fit keeps
+    screened: "Screened | None" = None  # the rows that a robust fit keeps
 
     @classmethod
     def open(cls, data: Input, spec: FitSpec, purpose: Purpose) -> "Problem":
@@ -147,12 +149,17 @@ class Problem:
     def finished(self, spectrum: Spectrum, purpose: Purpose, k: int | None) -> Model:
         spec = replace(self.spec, k=k)
         model = self.model(spectrum, spec)
-        rows = self.screened or self.rows
-        return calibrated(model, rows, spec, self.scatter, self.counts) if purpose.limits and rows else model
+        if not (purpose.limits and self.rows):
+            return model
+        from pca_cli.workflow.calibrating import calibrated
+
+        return calibrated(model, self.screened or self.rows, spec, self.scatter, self.counts)
 
 
-def _screened(rows: Rows, spec: FitSpec, categorical: bool, k: int) -> Screened:
+def _screened(rows: Rows, spec: FitSpec, categorical: bool, k: int) -> "Screened":
     """The screen judges a row by its present cells, so the cheapest way to fill the others will do."""
+    from pca_cli.workflow.screening import Screened
+
     filling = replace(spec, missing="mean") if spec.missing == "iterative" else spec
     return Screened(rows, _learn_steps(rows, filling, categorical), spec, k)
 

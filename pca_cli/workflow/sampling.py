@@ -39,7 +39,8 @@ class Sample:
             gaps = np.concatenate([np.zeros(p.x.shape, bool) if p.gaps is None else p.gaps for p in parts])[kept]
         if weighted := [part.weights for part in parts if part.weights is not None]:
             weights = np.concatenate(weighted)[kept]
-        return Sample(self.size, keys[kept], np.concatenate([part.x for part in parts])[kept], gaps, weights)
+        x = np.concatenate([part.x for part in parts], out=np.empty((len(keys), self.x.shape[1])))
+        return Sample(self.size, keys[kept], x[kept], gaps, weights)
 
 
 def sampled(scan: Pass, steps: tuple[Step, ...]) -> Sample:

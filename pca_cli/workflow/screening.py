@@ -113,8 +113,11 @@ class Without(LocalRows):
         self._rows, self._numbers = rows, numbers
 
     def run(self, work: Callable[[Pass], T], /) -> T:
+        return work(self.again())
+
+    def again(self) -> Pass:
         scan = self._rows.again()
-        return work(Pass(scan.table, (_excluding(batch, among(self._numbers, batch)) for batch in scan.batches)))
+        return Pass(scan.table, (_excluding(batch, among(self._numbers, batch)) for batch in scan.batches))
 
 
 def among(numbers: Indices, batch: Batch) -> Mask:

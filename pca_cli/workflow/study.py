@@ -13,7 +13,6 @@ from pca_cli.tables.spec import Input
 from pca_cli.workflow.fitting import Problem, Purpose
 from pca_cli.workflow.new_data import NewRows
 from pca_cli.workflow.rows import LocalRows
-from pca_cli.workflow.screening import Without
 
 if TYPE_CHECKING:
     from pca_cli.analysis.associations import Association
@@ -50,7 +49,10 @@ class Study:
         return self.problem.rows
 
     @property
-    def _fitted_rows(self) -> LocalRows:
+    def fitted_rows(self) -> LocalRows:
+        """Without those that a robust fit set aside."""
+        from pca_cli.workflow.screening import Without
+
         return Without(self.rows, self.problem.set_aside) if self.problem and self.model.robust else self.rows
 
     @property
@@ -71,7 +73,7 @@ class Study:
             return []
         from pca_cli.workflow.associating import associate
 
-        return associate(self._fitted_rows, self.model, self.rows.table.supplementary, self.remarks)
+        return associate(self.fitted_rows, self.model, self.rows.table.supplementary, self.remarks)
 
     @cached_property
     def associations(self) -> Sequence["Association"]:
@@ -80,7 +82,7 @@ class Study:
             return self.supplementary
         from pca_cli.workflow.associating import associate, telling_columns
 
-        return associate(self._fitted_rows, self.model, telling_columns(self.rows), [])
+        return associate(self.fitted_rows, self.model, telling_columns(self.rows), [])
 
     def require(self, components: int, what: str) -> None:
         if components > (k := self.model.k):

@@ -19,6 +19,7 @@ from pca_cli.wording import counted
 from pca_cli.workflow.fitting import Problem, Purpose
 from pca_cli.workflow.passes import Pass, counts
 from pca_cli.workflow.rows import LocalRows
+from pca_cli.workflow.screening import Without
 
 
 def set_out(data: Input, spec: FitSpec, routes: Sequence[Route], angle: Angle) -> tuple[list[Working], list[str]]:
@@ -64,7 +65,7 @@ def _first_rows(problem: Problem) -> tuple[tuple[int, ...], Matrix]:
             yield from ((batch.start + int(i) + 1, prepared.x[i]) for i in np.flatnonzero(prepared.fitted))
 
     assert isinstance(problem.rows, LocalRows)
-    numbers, rows = zip(*islice(fitted_rows(problem.rows.again()), SHOWN_ROWS), strict=True)
+    numbers, rows = zip(*islice(fitted_rows(Without(problem.rows, problem.set_aside).again()), SHOWN_ROWS), strict=True)
     return numbers, np.array(rows, np.float64)
 
 
