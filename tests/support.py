@@ -17,6 +17,8 @@ IRIS_NAMES, *_ROWS = csv.reader(IRIS.read_text().splitlines())
 IRIS_VALUES = np.array([row[:4] for row in _ROWS], float)
 IRIS_LABELS = [row[4] for row in _ROWS]
 PCACTL = [sys.executable, "-m", "pca_cli"]
+WINDOWS = sys.platform == "win32"
+posix_only = pytest.mark.skipif(WINDOWS, reason="needs POSIX signals, links or named pipes")
 EPS = np.finfo(float).eps
 
 
@@ -93,12 +95,21 @@ def numbers(text, names=None):
 
 def shell(script, check=True, **options):
     """Run bash, with this environment's pcactl and python first on the PATH."""
+    if WINDOWS:
+        pytest.skip("needs bash")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = ["bash", "-e", "-o", "pipefail", "-c", script]
     options = {"stdin": subprocess.DEVNULL, "timeout": 300, "encoding": "utf-8"} | options
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PATH": path}, **options)
     assert not check or done.returncode == 0, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def launched(*arguments, status=0, feed=b"", **options):
+    """A real process with no shell, on any system. Its streams are bytes."""
+    done = subprocess.run([*PCACTL, *map(str, arguments)], input=feed, capture_output=True, timeout=300, **options)
+    assert (done.returncode, b"Traceback" in done.stderr) == (status, False), done.stderr
     return done
 
 

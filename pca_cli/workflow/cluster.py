@@ -1,12 +1,11 @@
 """A fit over many files on Dask workers. Only summaries travel, and they merge in the order of the files."""
 
-import logging
-from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pca_cli.errors import DataError, UsageError
 from pca_cli.pca.preparation.step import M
@@ -20,18 +19,18 @@ from pca_cli.workflow.fitting import Problem, Purpose
 from pca_cli.workflow.passes import Pass
 from pca_cli.workflow.rows import LocalRows, Provenance
 from pca_cli.workflow.study import Study
+from pca_cli.workflow.workers import Workers, connected
 
 T = TypeVar("T")
-
-_PATIENCE = 20  # seconds, to reach the scheduler and to find a worker
-_AHEAD = 4  # tasks for each worker thread; results wait on the workers until their turn to merge
+Stamp = list[tuple[int, int]]  # the size and the time of a file, or of each in a folder. Inodes differ by machine
 
 
 class ClusterRows:
     """The first file decides the columns' roles. The others must have its features."""
 
-    def __init__(self, client: Any, data: Input) -> None:
-        self._client = client
+    def __init__(self, workers: Workers, data: Input) -> None:
+        self._workers, self._names = workers, data.data
+        self._stamps: dict[int, Stamp] = {}
         self._files = [replace(data, data=[str(Path(path).absolute())]) for path in data.data]
         first, weights, categorical = next(self._map(_first_look, self._files[:1]))
         name = str(data.data[0]) + (f" and {len(data.data) - 1} more" if len(data.data) > 1 else "")
@@ -46,15 +45,21 @@ class ClusterRows:
         return reduce(lambda a, b: a.merge(b), self._map(partial(_on_file, work, self._wanted), files))
 
     def _map(self, task: Callable[[Input], T], files: list[Input]) -> Iterator[T]:
-        waiting: deque[Any] = deque()
-        ahead = _AHEAD * max(sum(self._client.nthreads().values()), 1)
-        for file in files:
-            # Not pure, or Dask would answer for an edited file from its cache.
-            waiting.append(self._client.submit(task, file, pure=False))
-            if len(waiting) > ahead:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        """Each pass opens the files afresh, perhaps on another worker, so only the client can tell that one changed."""
+        for number, (stamp, result) in enumerate(self._workers.map(partial(_stamped, task), files)):
+            if self._stamps.setdefault(number, stamp) != stamp:
+                raise DataError(
+                    f"{self._names[number]} changed while it was being read.\nRun again when it is complete."
+                )
+            yield result
+
+
+def _stamped(task: Callable[[Input], T], file: Input) -> tuple[Stamp, T]:
+    path, stamp = Path(file.data[0]), []
+    with suppress(OSError):  # the reader will say what is wrong
+        parts = sorted(part for part in path.rglob("*") if part.is_file()) if path.is_dir() else [path]
+        stamp = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, parts)]
+    return stamp, task(file)
 
 
 def _first_look(file: Input) -> tuple[Provenance, str | None, list[str]]:
@@ -77,23 +82,9 @@ def fit_on_cluster(address: str, data: Input, spec: FitSpec, purpose: Purpose) -
         "--exclude-rows": data.select.exclude_rows not in ((), (NONE,)),
         "--matrix": data.select.matrix,
         "--samples": data.select.samples,
-        "--missing iterative": spec.missing == "iterative",
     }
     if clash := next((name for name, given in whole_table.items() if given), None):
         raise UsageError(f"--scheduler works on one file at a time, and {clash} cannot.\nLeave one of them out.")
-    try:
-        import distributed
-    except ImportError:
-        raise UsageError("--scheduler needs Dask.\nIn pcactl's checkout, run: pip install '.[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise DataError(f"Cannot reach the scheduler at {address}: {error}.\nCheck that it is running.") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE)
-            problem = Problem.of_rows(ClusterRows(client, data), spec, purpose, bool(data.select.categorical))
-            return Study(problem.fit(purpose), data, purpose, problem)
-        except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
-            raise DataError(f"The cluster at {address} did not finish: {error}\nCheck its workers' logs.") from None
+    with connected(address) as workers:
+        problem = Problem.of_rows(ClusterRows(workers, data), spec, purpose, bool(data.select.categorical))
+        return Study(problem.fit(purpose), data, purpose, problem)
