@@ -1,7 +1,7 @@
 """The docs stay true: their commands run and print what they show, and their links and options exist.
 
 A `sh` block is run. A `console` block is run and compared, with `...` for any text. `pycon` is a doctest.
-A `shell` block installs something or needs a cluster, and is not run here.
+A `shell` or `powershell` block installs something or needs a cluster, and is not run here.
 """
 
 import doctest
@@ -33,7 +33,7 @@ def test_commands_do_what_the_page_says(page):
     shutil.copytree(ROOT / "data", "data")
     names = {}
     for language, text in blocks(page):
-        assert language in ("sh", "console", "pycon", "shell", "text", "r")
+        assert language in ("sh", "console", "pycon", "shell", "powershell", "text", "r")
         if language == "sh":
             shell(text)
         elif language == "console":

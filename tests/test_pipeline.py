@@ -2,17 +2,29 @@
 
 import gzip
 import os
-import select
 import signal
 import subprocess
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from sklearn.decomposition import PCA
-from support import IRIS, IRIS_LABELS, IRIS_VALUES, PCACTL, factors, numbers, records, shell, write, write_table
+from support import (
+    IRIS,
+    IRIS_LABELS,
+    IRIS_VALUES,
+    PCACTL,
+    WINDOWS,
+    factors,
+    numbers,
+    posix_only,
+    records,
+    shell,
+    write,
+    write_table,
+)
 
 SCORES = PCA(2).fit_transform(IRIS_VALUES)
 HEADER, BODY = IRIS.read_bytes().split(b"\n", 1)
@@ -130,31 +142,83 @@ def streaming(cli):
 
     yield start
     for process in started:
-        with process:
+        with suppress(OSError), process:
             process.kill()
 
 
 def test_a_model_scores_rows_before_the_input_ends(streaming):
-    process, seen = streaming(), b""
-    for lines in (151, 152):
-        while seen.count(b"\n") < lines:
-            assert select.select([process.stdout], [], [], 60)[0]
-            seen += os.read(process.stdout.fileno(), 65536)
-        process.stdin.write(BODY.split(b"\n")[0] + b"\n")
-        process.stdin.flush()
-    assert numbers(seen.decode()) == pytest.approx(SCORES[[*range(150), 0]], abs=1e-11)
+    process = streaming()
+    seen = [process.stdout.readline() for _ in range(151)]
+    process.stdin.write(BODY.split(b"\n")[0] + b"\n")
+    process.stdin.flush()
+    seen.append(process.stdout.readline())
+    assert numbers(b"".join(seen).decode()) == pytest.approx(SCORES[[*range(150), 0]], abs=1e-11)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupted_write_loses_nothing(streaming, number):
-    process, deadline = streaming("-o", write("z.csv", "old")), time.monotonic() + 60
-    while not any(path.stat().st_size for path in Path().glob(".z.csv*")):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+def keep_busy(process):
+    """Far more than the pipe and the read-ahead hold, so that scores have been written by the time it is taken."""
+    process.stdin.write(BODY * 15_000)
+    process.stdin.flush()
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interrupted_write_loses_nothing(streaming, name):
+    process, number = streaming("-o", write("z.csv", "old")), getattr(signal, name)
+    keep_busy(process)
     process.send_signal(number)
     assert process.wait(60) == 128 + number
     assert process.stderr.read() == b""
     assert (Path("z.csv").read_text(), sorted(os.listdir())) == ("old", ["m.json", "z.csv"])
+
+
+@posix_only
+def test_ctrl_c_stops_a_wait_on_a_quiet_pipe(streaming):
+    process = streaming()
+    assert all(process.stdout.readline() for _ in range(151))
+    process.send_signal(signal.SIGINT)
+    assert (process.wait(60), process.stderr.read()) == (130, b"")
+
+
+@pytest.mark.parametrize(
+    "command", ["transform --model m.json -o z.csv", "fit -o z.csv --save n.json --plots new/figures"]
+)
+def test_a_killed_run_leaves_nothing(cli, command):
+    cli("fit", "iris.csv", "--save", "m.json")
+    write("z.csv", "old")
+    with subprocess.Popen([*PCACTL, *command.split()], stdin=subprocess.PIPE) as process:
+        process.stdin.write(HEADER + b"\n")
+        keep_busy(process)
+        process.kill()
+    assert (Path("z.csv").read_text(), sorted(os.listdir())) == ("old", ["m.json", "z.csv"])
+
+
+@pytest.mark.parametrize("lacking", ["O_TMPFILE", "/proc"])
+def test_a_draft_is_copied_where_it_cannot_be_linked(cli, monkeypatch, lacking):
+    if lacking == "/proc":
+        monkeypatch.setattr("pca_cli.tables.writing.drafts._OPEN_FILES", "absent")
+    else:
+        monkeypatch.setattr("pca_cli.tables.writing.drafts.Draft._open_linkable", lambda *_: None)
+    cli("transform", "iris.csv", "-o", write("z.csv", "old"))
+    assert numbers(Path("z.csv").read_text()) == pytest.approx(SCORES, abs=1e-11)
+    assert os.listdir() == ["z.csv"]
+
+
+@pytest.mark.parametrize("nowhere", ["2>&-", "2</dev/null", "<&- 2>&-"])
+def test_scores_do_not_depend_on_stderr(nowhere):
+    assert numbers(shell(f"pcactl transform iris.csv {nowhere}").stdout) == pytest.approx(SCORES, abs=1e-11)
+
+
+@pytest.mark.parametrize("command", ["transform iris.csv", "fit iris.csv --save m.json", "trace --json", "--help"])
+def test_a_closed_stdout_is_an_error(command):
+    done = shell(f"pcactl {command} >&-", check=False)
+    assert (done.returncode, os.listdir()) == (1, [])
+    assert "stdout: it is closed" in done.stderr
+
+
+def test_a_file_needs_none_of_the_streams():
+    shell("pcactl transform iris.csv -o z.csv <&- >&- 2>&-")
+    assert numbers(Path("z.csv").read_text()) == pytest.approx(SCORES, abs=1e-11)
 
 
 @pytest.mark.parametrize("name", ["z.csv", "z.csv.gz", "z.parquet", "z.npy"])
@@ -166,7 +230,7 @@ def test_a_full_disk_loses_nothing(name):
     assert (Path(name).read_text(), sorted(os.listdir())) == ("old", ["t.csv", name])
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.skipif(WINDOWS or not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize("command", ["transform iris.csv", "fit iris.csv", "trace --json"])
 def test_a_full_stdout_is_an_error(command):
     done = shell(f"pcactl {command} > /dev/full", check=False)
@@ -177,8 +241,10 @@ def test_a_full_stdout_is_an_error(command):
 @pytest.mark.parametrize("command", ["transform t.csv -q", "trace t.csv", "trace t.csv --json"])
 def test_a_closed_pipe_is_silent(command):
     write_table("t.csv", factors(20_000, 8, 3))
-    done = shell(f"pcactl {command} | head -n 1")
-    assert (done.stdout.count("\n"), done.stderr) == (1, "")
+    with subprocess.Popen([*PCACTL, *command.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 0)
 
 
 def test_a_failure_replaces_none_of_the_outputs(cli):
@@ -187,7 +253,7 @@ def test_a_failure_replaces_none_of_the_outputs(cli):
     assert (Path("z.csv").read_text(), sorted(os.listdir())) == ("old", ["t.csv", "z.csv"])
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", [pytest.param(os.symlink, marks=posix_only), os.link])
 def test_an_input_is_never_overwritten(cli, iris, link):
     link(iris, "link.csv")
     for arguments in (["transform", iris, "-o", iris], ["fit", iris, "--save", "link.csv"]):
@@ -197,6 +263,7 @@ def test_an_input_is_never_overwritten(cli, iris, link):
     assert Path(iris).read_bytes() == IRIS.read_bytes()
 
 
+@posix_only
 def test_replacing_keeps_links_and_permissions(cli):
     Path(write("z.csv", "old")).chmod(0o600)
     os.symlink("z.csv", "link.csv")

@@ -1,11 +1,10 @@
 """What only a terminal shows, and text that must stay text."""
 
 import os
-import pty
 import re
 import select
+import shutil
 import subprocess
-import termios
 import time
 
 import pytest
@@ -13,13 +12,17 @@ from markdown_it import MarkdownIt
 from support import IRIS, IRIS_VALUES, PCACTL, shell, write_table
 
 from pca_cli.cli.app import COMMANDS
+from pca_cli.views.document import Paragraph
+from pca_cli.views.pager import page_through
+from pca_cli.views.terminal import Terminal
 
 MARKUP = ["[bold]a[/s]", ":smile: *b* | <i>", "`c` [d](e) $f$", "\x1b[31mg_"]
 
 
 class OnTerminal:
     def __init__(self, *arguments, **streams):
-        self.terminal, far_end = pty.openpty()
+        self._termios = pytest.importorskip("termios")
+        self.terminal, far_end = os.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), far_end) | streams
         environment = os.environ | {"TERM": "xterm", "LINES": "200"}
         self.process = subprocess.Popen([*PCACTL, *arguments], env=environment, start_new_session=True, **streams)
@@ -44,7 +47,7 @@ class OnTerminal:
     def press(self, key):
         # A key that came before the terminal went raw would be thrown away.
         deadline = time.monotonic() + 60
-        while termios.tcgetattr(self._far_end)[3] & termios.ICANON and time.monotonic() < deadline:
+        while self._termios.tcgetattr(self._far_end)[3] & self._termios.ICANON and time.monotonic() < deadline:
             time.sleep(0.01)
         os.write(self.terminal, key.encode())
 
@@ -57,6 +60,16 @@ def test_step_moves_forwards_and_backwards():
             assert page in run.until("q: quit")
         run.press("q")
         assert run.process.wait(60) == 0
+
+
+@pytest.mark.parametrize(
+    ("on", "back"),
+    [("\x1b[C", "\x1b[D"), ("\x1bOC", "\x1b[5~"), ("\xe0M", "\xe0K"), ("\x00Q", "\x00I"), ("\r", "\b")],
+)
+def test_the_pager_knows_the_keys_of_terminals_and_of_windows(capfd, on, back):
+    pages = ([Paragraph(f"sheet {number}")] for number in range(3))
+    page_through(Terminal(), pages, iter([on, on, "\xe0S", back, "q"]).__next__)
+    assert re.findall(r"sheet (\d)", capfd.readouterr().out) == list("01221")
 
 
 def test_slow_work_shows_progress_on_a_terminal():
@@ -98,7 +111,7 @@ def test_help_has_groups_and_an_example_that_runs(cli, command):
     assert "─ Output ─" in out
     assert max(map(len, out.splitlines())) <= 80
     cli("fit", "iris.csv", "--save", "model.json", "-o", "scores.csv")
-    os.symlink(IRIS.parent, "data")
+    shutil.copytree(IRIS.parent, "data")
     (example,) = re.findall("Example: (.*)", out)
     assert f"pcactl {command} " in example
     shell(example)
@@ -110,7 +123,7 @@ def test_help_has_groups_and_an_example_that_runs(cli, command):
         ("--help", {"numpy", "polars", "matplotlib"}),
         ("fit --help", {"numpy", "polars", "matplotlib"}),
         ("fit iris.csv", {"matplotlib", "scipy", "chardet", "jinja2", "distributed"}),
-        ("transform iris.csv", {"matplotlib", "scipy", "rich"}),
+        ("transform iris.csv", {"matplotlib", "scipy", "rich", "psutil"}),
     ],
 )
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):

@@ -1,7 +1,8 @@
-"""The `pcactl` entry point."""
+"""The `pcactl` entry point. It alone changes the process: its streams, signals, allocator and environment."""
 
 import ctypes
 import gc
+import io
 import os
 import signal
 import sys
@@ -9,7 +10,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from pca_cli.cli.boundary import boundary, usage_failure
+from pca_cli.limits import MB, memory_caps
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -17,21 +22,15 @@ def run(arguments: Sequence[str]) -> int:
     import typer
 
     from pca_cli.cli.app import COMMANDS, make_app
-    from pca_cli.cli.boundary import usage_failure
 
-    app = make_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    app = make_app(named or COMMANDS)
     try:
         return int(app(list(arguments), prog_name="pcactl", obj=["pcactl", *arguments], standalone_mode=False) or 0)
     except typer.TyperException as error:
-        return usage_failure(
-            " ".join(error.format_message().split()), [name for name in arguments[:1] if name in COMMANDS]
-        )
+        return usage_failure(" ".join(error.format_message().split()), named)
     except SystemExit as ending:
         return int(ending.code or 0)
-
-
-def _terminated(number: int, frame: object) -> NoReturn:
-    sys.exit(128 + number)  # as an exception, so that unfinished files are removed
 
 
 def main() -> NoReturn:
@@ -39,24 +38,59 @@ def main() -> NoReturn:
     gc.set_threshold(500_000)
     # Idle OpenBLAS threads spin for a while by default, on the cores that parsing needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "14")
-    with suppress(AttributeError):
-        # glibc would hand each block's buffers back to the kernel, and fault them in again for the next.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
-        mallopt(_M_ARENA_MAX, 1)
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    _hold_closed_streams()
+    _write_utf8()
+    _tune_allocator()
+    for number in _STOPPING:
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, _terminated)
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError):
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+            signal.signal(number, _stop)
+    status = 0
     try:
-        status = run(sys.argv[1:])
-    except KeyboardInterrupt:
-        status = 130
+        with boundary():
+            if any(cap.mapped or cap.threads < (os.cpu_count() or 1) for cap in memory_caps()):
+                from pca_cli.cli.capped import run_capped
+
+                status = run_capped(lambda: run(sys.argv[1:]))
+            else:
+                status = run(sys.argv[1:])
+    except SystemExit as ending:
+        status = status or int(ending.code or 0)
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, AttributeError):
+        with suppress(OSError):
             stream.flush()
     # Every file is closed by now. Tearing down numpy and polars takes longer than a small fit.
     os._exit(status)
+
+
+def _hold_closed_streams() -> None:
+    """After `>&-`, the next file to be opened would become stdout. Only stderr's text may go nowhere unnoticed."""
+    for number, mode in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)):
+        try:
+            os.fstat(number)
+        except OSError:
+            os.dup2(os.open(os.devnull, mode), number)
+    sys.stdout = sys.stdout or open(1, "w", closefd=False)  # noqa: SIM115
+    sys.stderr = sys.stderr or open(2, "w", closefd=False)  # noqa: SIM115
+
+
+def _write_utf8() -> None:
+    """A file or a pipe gets the same bytes on every system. A terminal keeps its own encoding."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            if not stream.isatty():
+                stream.reconfigure(encoding="utf-8", newline="\n")
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _tune_allocator() -> None:
+    """glibc would hand each block's buffers back to the kernel, and fault them in again for the next."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 32 * MB)
+        mallopt(_M_TRIM_THRESHOLD, 64 * MB)
+        mallopt(_M_ARENA_MAX, 1)
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    """As an exception, so that the terminal and the outputs are put in order. A second signal does not wait."""
+    signal.signal(number, lambda *_: os._exit(128 + number))
+    sys.exit(128 + number)

@@ -5,7 +5,7 @@ import sys
 import textwrap
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from pca_cli.progress import latest
@@ -21,7 +21,8 @@ def say(*lines: str) -> None:
     for line in map(printable, lines):
         if sys.stderr.isatty():
             line = textwrap.fill(line, shutil.get_terminal_size().columns, break_on_hyphens=False)
-        print(line, file=sys.stderr)
+        with suppress(OSError):  # a message that has nowhere to go must not cost the result
+            print(line, file=sys.stderr)
 
 
 def tell(messages: "Messages", notes: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """Options that commands share. Typer sees each field of a group as a parameter of its own."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import fields
@@ -10,7 +11,7 @@ import typer
 
 from pca_cli.api.options import DEFAULT_DIGITS, Digits, check_digits, group
 from pca_cli.cli.boundary import boundary
-from pca_cli.errors import UsageError
+from pca_cli.errors import DataError, UsageError
 from pca_cli.options import OUTPUT, Help, Option, Options, offered
 from pca_cli.plots.spec import Kind
 from pca_cli.tables.spec import STDIO
@@ -84,7 +85,7 @@ def with_groups(*, stdin: bool = True) -> Callable[[Callable[..., None]], Callab
         def spread(**values: Any) -> None:
             with boundary():
                 piped = (stdin or values.get("matrix")) and sys.stdin is not None and not sys.stdin.isatty()
-                values["data"] = list(values["data"] or ([STDIO] if piped else ())) or ()
+                values["data"] = _expanded(values["data"] or ([STDIO] if piped else [])) or ()
                 built = {}
                 for name, kind in groups.items():
                     given = {
@@ -108,6 +109,22 @@ def with_groups(*, stdin: bool = True) -> Callable[[Callable[..., None]], Callab
         return spread
 
     return decorate
+
+
+def _expanded(names: list[str]) -> list[str]:
+    """cmd and PowerShell leave patterns to the program. A name that exists is no pattern."""
+    files = []
+    for name in names:
+        if os.path.lexists(name) or not set(name) & set("*?["):
+            files.append(name)
+            continue
+        from glob import glob
+
+        # Brackets are more often part of a folder's name than a choice of characters.
+        if not (found := glob(name.replace("[", "[[]")) or glob(name)):
+            raise DataError(f"No file matches {name}.\nCheck the path.")
+        files += sorted(found)
+    return files
 
 
 def _positional(kind: type[Options]) -> list[str]:

@@ -9,7 +9,13 @@ from pca_cli.views.document import Block
 from pca_cli.views.terminal import Terminal
 
 _KEYS = "space: on   b: back   ←/→: page   ↑/↓: line   q: quit"
-_ARROWS = {"A": "k", "B": "j", "C": "n", "D": "p"}
+# Up, down, right, left, Page Up and Page Down, as terminals send them and as a Windows console does.
+_SPECIAL = {
+    start + end: key
+    for starts, ends in ((("\x1b[", "\x1bO"), (*"ABCD", "5~", "6~")), (("\xe0", "\x00"), tuple("HPMKIQ")))
+    for start in starts
+    for end, key in zip(ends, "kjnpb ", strict=True)
+}
 
 
 def page_through(terminal: Terminal, pages: Iterator[list[Block]], read_key: Callable[[], str]) -> None:
@@ -24,17 +30,26 @@ def page_through(terminal: Terminal, pages: Iterator[list[Block]], read_key: Cal
             status = Text(
                 f" {'more below' if top < bottom else 'end of page'} | {_KEYS} "[: console.width - 1], "reverse"
             )
-            console.control(Control.clear(), Control.home())
+            if console.legacy_windows:  # it cannot be cleared, so each page scrolls the last one away
+                console.line()
+            else:
+                console.control(Control.clear(), Control.home())
             console.print(Text("\n").join([*view, *[Text()] * (height - len(view)), status]), end="", soft_wrap=True)
-            key = read_key()
-            key = _ARROWS.get(key[-1], "") if len(key) > 1 and key[0] == "\x1b" else key[:1]
+            key = _plain(read_key())
             if key in ("q", "\x1b"):
                 return
             if key in ("n", "l") or (key in (" ", "\r", "\n") and top == bottom):
                 if at + 1 == len(seen) and (page := next(pages, None)):
                     seen.append(page)
                 at, top = (at + 1, 0) if at + 1 < len(seen) else (at, top)
-            elif key in ("p", "h") or (key in ("b", "\x7f") and not top):
+            elif key in ("p", "h") or (key == "b" and not top):
                 at, top = max(at - 1, 0), 0
             else:
                 top += {"j": 1, "k": -1, " ": height, "\r": height, "\n": height, "b": -height}.get(key, 0)
+
+
+def _plain(typed: str) -> str:
+    """One character for the key. Of several that came at once, the first counts."""
+    if len(typed) > 1 and typed[0] in "\x1b\xe0\x00":
+        return next((key for code, key in _SPECIAL.items() if typed.startswith(code)), "")
+    return "b" if typed[:1] in ("\x7f", "\b") else typed[:1]

@@ -1,5 +1,6 @@
 """Documents for a terminal or a pipe. A table that is too wide is split by columns, so no digit is ever cut."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -17,17 +18,24 @@ _GAP = 2
 
 class Terminal:
     def __init__(self, stderr: bool = False) -> None:
-        self.console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+        # Rich takes a file or a pipe on Windows for an old console, and makes it a column narrower.
+        old_console = None if (sys.stderr if stderr else sys.stdout).isatty() else False
+        self.console = Console(stderr=stderr, markup=False, highlight=False, emoji=False, legacy_windows=old_console)
         self.width = max(self.console.width, 40)
 
     def show(self, blocks: Iterable[Block]) -> None:
         for number, block in enumerate(blocks):
-            self.write([*[Text()] * bool(number), *self._block(block, self.width)])
+            lines = self._block(block, self.width)
+            self.write([Text(), *lines] if number else lines)
 
     def write(self, lines: Iterable[Text]) -> None:
+        text = Text("\n").join(lines)
+        if self.console.legacy_windows:  # it is coloured by calls, and would show escape codes as text
+            self.console.print(text, soft_wrap=True)
+            return
         # Written here, since Rich answers a closed pipe with exit status 1.
         with self.console.capture() as captured:
-            self.console.print(Text("\n").join(lines), soft_wrap=True)
+            self.console.print(text, soft_wrap=True)
         self.console.file.write(captured.get())
 
     def lines(self, blocks: Iterable[Block], width: int) -> list[Text]:
@@ -56,7 +64,7 @@ class Terminal:
             case Beside(left, right) if width >= BESIDE_FROM:
                 half = column_width(width)
                 for a, b in zip_longest(self.lines(left, half), self.lines(right, half), fillvalue=Text()):
-                    yield a + Text(" " * (half + _GAP - a.cell_len) * bool(b)) + b
+                    yield a + Text(" " * (half + _GAP - a.cell_len)) + b if b else a
             case Beside(left, right):
                 yield from self.lines([*left, *right], width)
 

@@ -4,9 +4,10 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Iterator
+from functools import cached_property
 from typing import IO, Literal
 
-from pca_cli.limits import MB, memory_allowed
+from pca_cli.limits import MB, SURELY_FREE, memory_allowed
 from pca_cli.tables.batch import Batch
 
 # Whether the rows will be read again: hardly, surely but within a flat memory, or surely and as fast as may be.
@@ -20,14 +21,18 @@ class Cache:
     """Parsed batches, in memory up to a budget and then in a temporary file."""
 
     def __init__(self, budget: float) -> None:
-        self._budget, self._held, self._written = budget, list[Batch](), 0
+        self._wanted, self._size, self._held, self._written = budget, 0, list[Batch](), 0
         self._file: IO[bytes] | None = None
 
     @classmethod
     def if_it_pays(cls, costly: bool, rereading: Rereading) -> "Cache | None":
         if not costly or rereading == "seldom":
             return None
-        return cls(min(_BUDGETS[rereading], _SHARE_OF_MEMORY * memory_allowed()))
+        return cls(_BUDGETS[rereading])
+
+    @cached_property
+    def _budget(self) -> float:
+        return min(self._wanted, _SHARE_OF_MEMORY * memory_allowed())
 
     def recording(self, batches: Iterator[Batch]) -> Iterator[Batch]:
         for batch in batches:
@@ -35,8 +40,8 @@ class Cache:
             yield batch
 
     def _add(self, batch: Batch) -> None:
-        self._budget -= batch.nbytes
-        if self._budget >= 0:
+        self._size += batch.nbytes
+        if self._size <= min(self._wanted, _SHARE_OF_MEMORY * SURELY_FREE) or self._size <= self._budget:
             self._held.append(batch)
             return
         if self._file is None:
