@@ -81,7 +81,7 @@ class FirstPass(Iterator[Batch]):
         """Take note of all that a part holds, and return the rows that count."""
         plan, cells, tally = self._plan, part.cells, self._tally
         rows = included(plan.excluded, part.start, len(cells.lines))
-        if plan.turning and cells.piece is not None and (texts := text_rows(cells)[rows]).any():
+        if plan.turning and cells.kinds is not None and (texts := text_rows(cells.kinds)[rows]).any():
             shown, p = part.source.grid(cells.piece).shown(part.places[plan.layout.numeric]), len(plan.layout.numeric)
             self._descriptions |= {part.start + i: shown[i * p : (i + 1) * p].to_list() for i in rows[texts].tolist()}
             rows = rows[~texts]

@@ -41,27 +41,31 @@ class Misfits:
         words = misfits & ~foreign
         if not bad.word and words.any():
             row, place, text = first(words)
-            bad.word = BadCell(place, text, self._hint(part, row))
+            bad.word = BadCell(place, text, self._hint(part, row, bool(text_rows(cells.kinds)[row])))
         for j in np.flatnonzero(words.any(axis=0))[:_MOST_COLUMNS]:
             column = layout.numeric[j]
             bad.add(layout.names[column], grid.texts(part.places[[column]]).gather(rows[words[:, j]]))
 
-    def _hint(self, part: Part, row: int) -> str:
+    def _hint(self, part: Part, row: int, all_text: bool) -> str:
         plan, cells, source, number = self._plan, part.cells, part.source, part.start + row + 1
-        texts = np.flatnonzero(text_rows(cells)[:_NEAR_THE_TOP])
         if number == 1 and source.header is None and plan.reading.header is None:
             return f"If this {source.unit} names the columns, use --header."
         if plan.wanted and not plan.wanted.fitted:
             return ""
-        # The last row of text near the top may be the true header, with a block of titles above it.
-        if not part.start and row in texts and texts[-1] > row and source.costly and 2 * texts[-1] < len(cells.lines):
-            line = cells.lines[int(texts[-1])]
-            return f"If the table starts at {source.unit} {line}, use --skip-rows {line - 1}."
-        if row not in texts and row < len(cells.lines) - _NEAR_THE_END and not text_rows(cells)[row]:
-            return ""
-        names = plan.layout.row_names
-        name = "" if names is None else str(cells.text.get_column(str(part.places[names]))[row] or "").strip()
-        hint = f"If the row is no sample, use {plan.namer.option_for(number, name)}."
-        if row in texts and not part.start and row < _NEAR_THE_END and source.costly:
-            hint += f" If it is the header, use --skip-rows {cells.lines[row] - 1}."
-        return hint
+        hints = []
+        if all_text or row >= len(cells.lines) - _NEAR_THE_END:
+            names = plan.layout.row_names
+            name = "" if names is None else str(cells.text.get_column(str(part.places[names]))[row] or "").strip()
+            hints.append(f"If the row is no sample, use {plan.namer.option_for(number, name)}.")
+        if line := all_text and number <= _NEAR_THE_TOP and source is plan.sources[0] and self._true_header():
+            hints.insert(0, f"If the table starts at {source.unit} {line}, use --skip-rows {line - 1}.")
+        return " ".join(hints)
+
+    def _true_header(self) -> int | None:
+        """The last row of text among the first, where that has different names, and titles may stand above it."""
+        plan, sample, columns = self._plan, self._plan.sample, self._plan.layout.numeric
+        texts = np.flatnonzero(text_rows(sample.read(columns, ".", plan.words)[1])[:_NEAR_THE_TOP]).tolist()
+        if not texts or not plan.sources[0].ordered or 2 * texts[-1] > len(sample.lines) or texts[-1] > 4 * len(texts):
+            return None
+        names = sample.texts(columns).slice(texts[-1] * len(columns), len(columns))
+        return sample.lines[texts[-1]] if names.n_unique() == len(columns) else None

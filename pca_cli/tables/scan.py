@@ -9,7 +9,7 @@ import polars as pl
 
 from pca_cli.errors import DataError
 from pca_cli.tables.batch import Batch
-from pca_cli.tables.cells.numbers import MISSING, WORD
+from pca_cli.tables.cells.numbers import MISSING, WORD, Kinds
 from pca_cli.tables.cells.parsing import Cells, parse, settle_decimal
 from pca_cli.tables.columns.layout import Role
 from pca_cli.tables.parallel import ordered_map
@@ -59,13 +59,9 @@ def read_again(plan: Plan, rows: int) -> Iterator[Batch]:
         raise DataError(f"{plan.name} changed while it was being read.\nRun again when it is complete.")
 
 
-def text_rows(cells: Cells) -> np.ndarray:
+def text_rows(kinds: Kinds) -> np.ndarray:
     """Whether each row has words, and no number, where numbers belong."""
-    if cells.kinds is None:
-        return np.zeros(len(cells.lines), bool)
-    return np.asarray(
-        (cells.kinds == WORD).any(axis=1) & ((cells.kinds == WORD) | (cells.kinds == MISSING)).all(axis=1)
-    )
+    return np.asarray((kinds == WORD).any(axis=1) & ((kinds == WORD) | (kinds == MISSING)).all(axis=1))
 
 
 def batch_of(plan: Plan, part: Part) -> Batch:

@@ -10,9 +10,10 @@ from pca_cli.wording import counted, listed
 
 _FAR = 2  # the gap between the code and the rest, over the range of the rest
 _BY_CHANCE = 1e-3  # that in any column, all the other cells fall so close together
+_LARGE = 77
 _HUGE = 1e15  # the fill values of netCDF and GIS files are beyond this
 # Counts have long upper tails, so a high value is suspect only where people would choose it.
-_CHOSEN = np.unique(
+_CHOSEN = np.sort(
     [
         *(digit * (10**length - 1) // 9 for digit in range(1, 10) for length in range(3, 10)),
         *(10**length - less for length in range(2, 10) for less in (1, 2, 3)),
@@ -69,12 +70,14 @@ class CodeWatch:
         sure, doubtful = dict[float, np.ndarray](), dict[float, np.ndarray]()
         for end, other in ((self._low, self._high), (self._high, self._low)):
             far, apart = self._judge(end, other, present)
-            for top in np.unique(end.value[far | apart]).tolist():
+            for top in sorted(set(end.value[far | apart].tolist())):
                 at = end.value == top
                 ordinary_elsewhere = ((end.next > top) & (-other.next < top)).any()
-                if (at & far & (end.count > 1)).any() or ((at & far).sum() > 1 and not ordinary_elsewhere):
+                # Once in each of several columns is a repeat too, for a value that sparse counts do not reach.
+                spread_out = (at & far).sum() > 1 and not ordinary_elsewhere and (top == 9 or top >= _LARGE)
+                if (at & far & (end.count > 1)).any() or spread_out:
                     sure[top * end.sign] = at
-                elif not ordinary_elsewhere:
+                elif not ordinary_elsewhere and (top >= _LARGE or (end.count[at] > 1).any()):
                     doubtful[top * end.sign] = at
         if sure:
             raise DataError(

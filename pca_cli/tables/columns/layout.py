@@ -1,5 +1,6 @@
 """What each column is for."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -94,7 +95,7 @@ class Layout:
     def row_names(self) -> int | None:
         """The column that names the rows: an identifier, or else text under such a name, or else the first of text."""
         first_left_out = [0] if self.roles[0] is Role.LEFT_OUT else []
-        called_so = [j for j in self.having(Role.TEXT) if IDENTIFIER.fullmatch(self.names[j])]
+        called_so = [j for j in self.having(Role.TEXT) if re.fullmatch(IDENTIFIER, self.names[j])]
         found = self.having(*IDENTIFIERS) or called_so or sorted(first_left_out + self.having(Role.TEXT, Role.LABEL))
         return found[0] if found else None
 

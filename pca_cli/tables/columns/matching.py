@@ -1,6 +1,5 @@
 """Finding known columns in another table: a model's in new data, or the first file's in the next."""
 
-import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -40,6 +39,8 @@ def match(wanted: Wanted, source: Source) -> Positions:
         if not lacking and len({places[0] for places in found}) == len(found):
             return np.array([places[0] for places in found])
         if wanted.named:
+            import difflib
+
             lacking = lacking or list(wanted.all_columns)
             nearest = difflib.get_close_matches(lacking[0], set(names) - set(wanted.all_columns), 1)
             hint = f'If "{nearest[0]}" is meant, rename it.' if nearest else f"It has {listed(names)}."

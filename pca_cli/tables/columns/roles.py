@@ -1,5 +1,6 @@
 """How a column gets its role: from the options, or else from its name and what it holds."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -76,7 +77,9 @@ class RoleRules:
         source = self._source
         for j in np.flatnonzero(~tally.fractions).tolist() if source.header else ():
             if roles[j] is Role.FEATURE:
-                roles[j] = next((role for name, role in self._by_name if name.fullmatch(self.names[j])), Role.FEATURE)
+                roles[j] = next(
+                    (role for name, role in self._by_name if re.fullmatch(name, self.names[j])), Role.FEATURE
+                )
         for j in source.categories:
             roles[j] = Role.DECLARED if roles[j] is Role.FEATURE else roles[j]
         if len(roles) > 1:

@@ -1,6 +1,5 @@
 """Lists of columns or rows as users type them: names, globs, positions and ranges."""
 
-import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -65,6 +64,8 @@ class Names:
             for key in (str, fold):
                 if found := [j for j, name in self.names.items() if fnmatchcase(key(name), key(item))]:
                     return found
+        import difflib
+
         known = {fold(name): name for name in self.names.values()}
         missed = next((end for end in item.split(":") if not self.named(end)), item)
         nearest = difflib.get_close_matches(fold(missed), known, 1, 0.5)

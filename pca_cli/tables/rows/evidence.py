@@ -46,7 +46,7 @@ class Moments:
 
 def chance(row: Floats, statistic: Statistic, others: Moments, share: float = 0.5) -> float:
     """Infinite unless over `share` of the columns agree. Each that does is as much evidence as it has digits."""
-    if others.rows < 2:
+    if others.rows < (3 if statistic == "sd" else 2):
         return np.inf
     unit = _last_place(row)
     if statistic == "sum":
@@ -63,7 +63,7 @@ def _coincidence(row: Floats, target: Floats, slack: Floats, unit: Floats, scale
     agree = telling & (error <= slack) & np.isfinite(target)
     if agree.sum() <= share * telling.sum():
         return np.inf
-    return float(np.fmin((2 * error + unit) / scale, 1)[agree].prod())
+    return float(np.fmin((2 * error + unit) / scale, 1)[agree & (row != 0)].prod())
 
 
 def _last_place(row: Floats) -> Floats:

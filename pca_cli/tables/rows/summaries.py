@@ -23,13 +23,15 @@ _WORDS: dict[str, Statistic | None] = {
 }
 _ANY_WORD = rf"(?i-u)\b({'|'.join(_WORDS)})\b"
 _SURE_WORD = re.compile("total|gesamt")  # no sample is likely to be called so
-_PLAIN_LABEL = re.compile(r"(?i)\W*(?:grand |overall )?(?:totals?|mean|average)\W*")
+_PLAIN_LABEL = r"(?i)\W*(?:grand |overall )?(?:totals?|mean|average)\W*"
 
 _MOST_LABELLED = 200  # rows. Past this, the word is a level of some category
 _LAST_ROWS = 4  # a mean, a count or a note may follow the totals
 _FIRST_ROWS, _MOST_RUNS = 400, 20  # searched for subtotals that have no such word
 # The chances below which a row is taken for a summary. tests/benchmarks/false_stops.py measures what they let through.
-_WITH_A_WORD, _WITHOUT, _LEAST_DIGITS = 1e-3, 2e-5, 0.02
+_WITH_A_WORD, _WITHOUT = 1e-3, 2e-5
+_TELLING, _LEAST_DIGITS = 0.1, 0.02  # for one row, with a word and without. Likelier agreements say nothing
+_MOST = 0.55  # of the rows with a word. The rest may be groups of one row, or totals of totals
 _SAID = {
     "sum": "is the sum of other rows, so it is a total",
     "mean": "is the mean of other rows",
@@ -93,7 +95,7 @@ class SummaryWatch:
         doubts = [
             row
             for row, _ in self._labelled
-            if row.number in ends and _PLAIN_LABEL.fullmatch(row.label) and labels.count(row.label) == 1
+            if row.number in ends and re.fullmatch(_PLAIN_LABEL, row.label) and labels.count(row.label) == 1
         ]
         return [
             f'{row.place}: row {row.number} is called "{row.label}", but does not add up to that, and is fitted. '
@@ -102,24 +104,29 @@ class SummaryWatch:
         ]
 
     def _proven_by_word(self) -> list[tuple[Row, Statistic]]:
-        """A word counts where at least half of its rows bear it out, since "Average" is also a rating."""
-        runs, chances = self._runs, defaultdict[str, list[tuple[Row, float]]](list)
+        """A word counts where most of its rows bear it out, since "Average" is also a rating."""
+        runs, chances = self._runs, defaultdict[tuple[str, Statistic], list[tuple[Row, float]]](list)
         so_far = list(accumulate(runs))
         for i, (row, word) in enumerate(self._labelled):
-            if statistic := _WORDS[word]:
+            if (statistic := _WORDS[word]) and (statistic != "sd" or self._beside_another(i)):
                 before = next((run for run in runs[i::-1] if run.rows), runs[i])
                 after = next((run for run in runs[i + 1 :] if run.rows), runs[i + 1])
                 share = 0.49 if _SURE_WORD.search(word) else 0.5  # a rate or a mean may stand in half of the columns
                 groups = (before, after, so_far[i], so_far[-1])
-                chances[word].append((row, min(chance(row.values, statistic, group, share) for group in groups)))
+                chances[word, statistic].append((row, min(chance(row.values, statistic, g, share) for g in groups)))
         found = []
-        for word, tested in chances.items():
-            borne_out = [(row, value) for row, value in tested if value <= 1]
-            joint = np.prod([value for _, value in borne_out])
-            if 2 * len(borne_out) >= len(tested) and joint < (0.5 if _SURE_WORD.search(word) else _WITH_A_WORD):
-                proven = tested if _SURE_WORD.search(word) else borne_out
-                found += [(row, statistic) for row, _ in proven if (statistic := _WORDS[word])]
+        for (word, statistic), tested in chances.items():
+            borne_out = [value for _, value in tested if value < _TELLING]
+            sure = bool(_SURE_WORD.search(word))
+            if len(borne_out) > _MOST * len(tested) and np.prod(borne_out) < (_TELLING if sure else _WITH_A_WORD):
+                found += [(row, statistic) for row, value in tested if sure or value < _TELLING]
         return sorted(found, key=lambda pair: pair[0].number)
+
+    def _beside_another(self, i: int) -> bool:
+        """Whether a labelled row is the last, or next to one with another word. Alone, SD is South Dakota."""
+        (row, word), (batch, at) = self._labelled[i], self._last[-1]
+        near = self._labelled[max(i - 1, 0) : i + 2]
+        return row.number == batch.start + at + 1 or any(abs(r.number - row.number) == 1 and w != word for r, w in near)
 
     def _subtotals(self) -> list[Row]:
         values = np.nan_to_num(np.array([self._values(place) for place in self._first]))

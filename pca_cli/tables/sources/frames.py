@@ -74,7 +74,7 @@ class FrameSource(Source):
 
     def fast(self, piece: Piece, numeric: Positions, text: Positions) -> Parsed | None:
         lines, frame = piece
-        owners = np.unique(self._owner[numeric]).tolist()
+        owners = sorted(set(self._owner[numeric].tolist())) if self._lengths else []
         for owner in self._lengths.keys() & owners:
             self._check_lengths(piece, owner)
         if len(owners) == 1 and owners[0] in self._lengths:

@@ -21,8 +21,8 @@ _FIRST_COLUMNS, _LAST_COLUMNS, _BODY_ROWS = 60, 10, 30  # that are looked at. Mo
 _TITLE_BLOCK = 20  # lines, within which a header may still follow a number in a title
 _NEARLY_ALL = 0.9
 # What laboratories write in place of a number.
-_CENSORED = re.compile(r"(?i)[<>≤≥].*[0-9].*|<? ?(?:n\.?[dq]\.?|b\.?d\.?l?\.?|l?lo[dq]|bql|trace|missing|absent)")
-_UNITS_LABEL = re.compile(r"(?i)\W*(?:units?|einheit|unités?|unidad(?:es)?|types?|string|text)\W*")
+_CENSORED = r"(?i)[<>≤≥].*[0-9].*|<? ?(?:n\.?[dq]\.?|b\.?d\.?l?\.?|l?lo[dq]|bql|trace|missing|absent)"
+_UNITS_LABEL = r"(?i)\W*(?:units?|einheit|unités?|unidad(?:es)?|types?|string|text)\W*"
 
 
 class Line(NamedTuple):
@@ -84,7 +84,7 @@ def find_start(lines: Sequence[Line], request: Request, name: str, unit: str, sp
     first = top.first_data()
     at = None if given is False else top.holding(request.known, first)
     if at is None and given is not False:
-        at = top.text_header(first, forced=bool(given))
+        at = top.text_header(first, forced=bool(given), turning=request.turning)
         if at is None and first < len(lines) and (given or top.heads_columns(first)):
             at = first
             if not given:
@@ -175,13 +175,16 @@ class _Top:
     # Rows
 
     def _comment(self, i: int) -> bool:
-        """A line that starts with #, unless it has the shape of the rows and no header follows it."""
+        """A line that starts with #, unless it has the shape of the rows and the header is not still to come."""
         record = self.records[i]
         if not hashed(record) or (record[0].lstrip()[1:2].isalnum() and len(record) > 1):
             return False
         shaped = len(record) == self.width and 0 not in self.numeric and self.count(i, NUMBER) > self.count(i, WORD)
-        following = next((k for k in self._below(i) if not hashed(self.records[k])), None)
-        return not shaped or (following is not None and self._all_text(following) and not self._is_sample(following))
+        if not shaped:
+            return True
+        plain = (k for k in range(len(self.records)) if filled(self.records[k]) > 1 and not hashed(self.records[k]))
+        first = next(plain, i)
+        return first > i and self._all_text(first) and not self._is_sample(first)
 
     def _wide_enough(self, i: int) -> bool:
         """Not a title, which fills a cell or two even where separators pad it."""
@@ -207,12 +210,12 @@ class _Top:
     def _is_sample(self, i: int) -> bool:
         """Whether a row with words for numbers is still one of the rows, as `S0,ND,ND` is."""
         words, below = self._words_for_numbers(i), [k for k in self._below(i, len(self.records)) if k in self.body]
-        if words and all(map(_CENSORED.fullmatch, words)):
+        if _censored(words):
             return True
         if any(set(words) & set(self._words_for_numbers(k)) for k in below if self.count(k, NUMBER)):
             return True
         labels = {j: cell for j in self._text for cell in self._column(j, [i]) if self._cell(i, j)[0] != MISSING}
-        if not labels or any(map(_UNITS_LABEL.fullmatch, labels.values())):
+        if not labels or any(re.fullmatch(_UNITS_LABEL, label) for label in labels.values()):
             return False
         rows = [k for k in below if self.count(k, NUMBER)]
         if any(pattern_of(label) in map(pattern_of, self._column(j, rows)) for j, label in labels.items()):
@@ -255,10 +258,10 @@ class _Top:
         if not self._wide_enough(i) or not self.numeric:
             return self._wide_enough(i)
         words = self._words_for_numbers(i)
-        like_data = words and all(map(_CENSORED.fullmatch, words)) and len(set(words)) < len(self.numeric)
+        like_data = len(set(words)) < len(self.numeric) and _censored(words)
         return bool(words or self._all_text(i)) and not like_data
 
-    def text_header(self, first: int, forced: bool) -> int | None:
+    def text_header(self, first: int, forced: bool, turning: bool) -> int | None:
         """Of the run of text rows nearest above the data, the one with the most different names."""
         if not self.numeric:
             wide = [i for i in range(len(self.records)) if self._wide_enough(i)]
@@ -272,6 +275,8 @@ class _Top:
                 run.insert(0, i)
             elif run:
                 break
+        if turning:  # the other rows of the run are classes, whose levels repeat
+            return max(run, key=lambda i: len(set(self.records[i][1 - self.width :]) - {""}), default=None)
         return max(run, key=lambda i: min(len(set(self.records[i]) - {""}), self.width - 1), default=None)
 
     def _recurs(self, i: int) -> bool:
@@ -362,6 +367,10 @@ class _Top:
                 break
             start = i
         return start
+
+
+def _censored(words: list[str]) -> bool:
+    return bool(words) and all(re.fullmatch(_CENSORED, word) for word in words)
 
 
 def _looked_at(width: int) -> Sequence[int]:

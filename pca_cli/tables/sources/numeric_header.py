@@ -8,6 +8,7 @@ _FAR = 3  # times a column's range, outside it
 _EVEN = 1.05  # the largest step over the smallest, which allows for rounded wavelengths
 _EVEN_BY_DESIGN = 6  # columns. Fewer small whole numbers can step evenly by chance
 _ORDERED_BY_DESIGN = 1e-4  # the chance that a row like the others rises, or falls, at every step
+_YEARS = 1800, 2100
 _ENOUGH_BELOW = 5  # rows, for "all the others have fractions" to mean something
 
 
@@ -22,12 +23,14 @@ def is_header(row: Floats, below: Floats, odd_cell: bool, titled: bool) -> bool:
         return True
     if not ordered:
         return False
+    rounder = whole and len(below) >= _ENOUGH_BELOW and bool((below % 1 > 0).any(axis=1).all())
+    if far and (rounder or (len(below) > 2 and whole and _YEARS[0] <= row.min() <= row.max() <= _YEARS[1])):
+        return True
+    if len(row) == 2:
+        return whole and bool(row[1] - row[0] == 1) and (rounder or far) and len(below) >= _ENOUGH_BELOW
     alike = (_even if even else _ordered)(below).sum()
     if 4 * alike > len(below) and (len(below) > 3 or not far):
-        return even and far and whole and len(row) > 2 and len(below) > 2
-    rounder = whole and len(below) >= _ENOUGH_BELOW and bool((below % 1 > 0).any(axis=1).all())
-    if len(row) == 2:
-        return bool(row[1] - row[0] == 1) and (rounder or far) and len(below) >= _ENOUGH_BELOW
+        return even and far and whole and len(below) > 2
     if far and len(below) > 2 and (even or whole or len(row) >= _EVEN_BY_DESIGN):
         return True
     if even:

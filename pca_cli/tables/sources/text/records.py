@@ -15,6 +15,7 @@ from pca_cli.errors import DataError
 from pca_cli.limits import LONGEST_RECORD, size_text
 from pca_cli.tables.sources.header import Line
 
+_IN_CACHE = 2**18  # bytes at a time, so that the masks made of them stay in the processor's cache
 _FIGURES = re.compile(r"[-+ .,eE]*[0-9][-+ .,eE0-9]*")  # enough to tell a row's shape
 
 
@@ -80,9 +81,8 @@ def blocks(chunks: Iterator[bytes], dialect: Dialect | None, line: int, name: st
             end = data.rfind(b"\n", 0, opening) + 1
             data, tail = data[:end], data[end:] + tail
         if data:
-            newline = np.frombuffer(data, np.uint8) == ord("\n")
-            count = int(np.count_nonzero(newline))
-            yield Block(data, range(line, line + count), bool(newline[0] or (newline[1:] & newline[:-1]).any()))
+            count, gapped = _count_lines(data)
+            yield Block(data, range(line, line + count), gapped)
             line += count
         if len(tail) > LONGEST_RECORD:
             raise DataError(
@@ -91,6 +91,16 @@ def blocks(chunks: Iterator[bytes], dialect: Dialect | None, line: int, name: st
             )
     if tail:
         yield Block(tail.removesuffix(b"\n") + b"\n", range(line, line + tail.count(b"\n", 0, -1) + 1))
+
+
+def _count_lines(data: bytes) -> tuple[int, bool]:
+    """The number of newlines, and whether a line is blank."""
+    cells, count, gapped = np.frombuffer(data, np.uint8), 0, data.startswith(b"\n")
+    for at in range(0, len(cells), _IN_CACHE):
+        newline = cells[at : at + _IN_CACHE + 1] == ord("\n")
+        count += int(np.count_nonzero(newline[:_IN_CACHE]))
+        gapped = gapped or bool((newline[1:] & newline[:-1]).any())
+    return count, gapped
 
 
 def open_quote(data: bytes, separator: bytes) -> int | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from pca_cli.tables.cells.numbers import NUMBER, WORD, Vocabulary
 from pca_cli.tables.sources.header import Fields, usual
@@ -27,7 +28,7 @@ def plain_dialect(lines: Sequence[str], separator: str) -> Dialect:
 def find_separator(lines: Sequence[str]) -> str:
     """The one that gives rows of equal length, then the most text in numbers, then the first of tab ; | , space."""
     lines = [line for line in lines if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
+    lines = list(dropwhile(lambda line: line.startswith("#"), lines)) or lines
     present = [sep for sep in SEPARATORS.values() if any(sep in line.strip(" ") for line in lines)]
     rows = {sep: found for sep in present if _splits(found := _rows(lines, sep))}
     if len(rows) < 2:
