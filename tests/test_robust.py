@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from benchmarks.rates import planted
+from distributed import Client
 from hypothesis import given
 from hypothesis import strategies as st
 from support import IRIS_VALUES, lapack_eigenvalues, numbers, write_table
@@ -164,6 +165,20 @@ def test_the_rows_are_counted_named_and_still_scored(cli):
     assert (model.robust, model.rows_set_aside) == (True, 2)
     assert scores == pytest.approx(model.transform("t.csv"))
     assert "would rule a plain fit" in cli("outliers", "t.csv", "-k", 3).out
+
+
+def test_a_cluster_sets_the_same_rows_aside(cli):
+    x, _ = spoilt(300, 8, share=0.01)
+    parts = [write_table(f"{number}.csv", rows) for number, rows in enumerate(np.split(x[::-1], 3))]
+    with Client(n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:
+        found = cli.json("fit", *parts, "-k", 3, "--robust", "--scheduler", client.scheduler.address)
+    assert found["eigenvalues"] == pytest.approx(cli.json("fit", *parts, "-k", 3, "--robust")["eigenvalues"])
+    assert any("bulk: 298, 299, 300." in note for note in found["notes"])
+
+
+def test_a_bulk_of_one_repeated_row_sets_nothing_aside():
+    x = np.vstack([np.ones((40, 25)), np.random.default_rng(0).normal(size=(5, 25))])
+    assert pca_cli.outliers(x).set_aside == []
 
 
 def test_the_report_seeks_outliers_robustly_and_fits_the_rest_plainly():

@@ -59,7 +59,7 @@ def held_out(
 
 def _towards(found: Matrix, fitted: Matrix, step: float) -> Matrix:
     ratio = np.divide(
-        fitted[:, :1], found[:, :1], out=np.ones_like(found[:, :1]), where=found[:, :1] * fitted[:, :1] > 0
+        fitted[:, :1], found[:, :1], out=np.ones_like(found[:, :1]), where=np.minimum(found, fitted)[:, :1] > 0
     )
     return np.asarray(found * ratio**step)
 

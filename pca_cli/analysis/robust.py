@@ -75,6 +75,8 @@ def find_bulk(x: Matrix, weights: Vector | None, k: int | float, standardize: bo
         x = np.subtract(x, centre, order="C")
         np.clip(np.divide(x, scale, x), -_LARGEST, _LARGEST, x)
     x[gaps] = 0
+    if quantile(x.any(axis=1), weights, _CORE) == 0:  # the core is one row, over and over
+        return None
     # Tied values are spread out. Otherwise a bulk that ties has no width, and every other value is infinitely far.
     if (tied := ties > max(2 / len(x), 0.1)).any():
         x[:, tied] += random.standard_normal((len(x), tied.sum())) * (_TIE_SPREAD * ties**2 * spread / scale)[tied]

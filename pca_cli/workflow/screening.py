@@ -69,20 +69,31 @@ class Screened:
 
     def corrected(self, summary: Summary) -> Summary:
         """With the variance that normal data loses along with its furthest rows."""
-        if self._bulk is None or not len(self.set_aside.rows) or Preparation((), self.steps).categorical:
+        if self._gain == 1:
             return summary
-        return replace(summary, matrix=summary.matrix * self._bulk.consistency ** (0.5 if summary.factored else 1))
+        return replace(summary, matrix=summary.matrix * self._gain ** (0.5 if summary.factored else 1))
+
+    @property
+    def _gain(self) -> float:
+        """Indicators are not normal, and their variance is fixed by their shares."""
+        if self._bulk is None or not len(self.set_aside.rows) or Preparation((), self.steps).categorical:
+            return 1
+        return self._bulk.consistency
 
     def notes(self) -> Iterator[str]:
         found = self.set_aside
         if self._sampled < LEAST_ROWS:
             yield f"With fewer than {LEAST_ROWS} rows there is no bulk to tell outliers from, so all were fitted."
+        elif self._bulk is None:
+            yield "Most rows are the very same, so the bulk has no spread to tell outliers by, and all were fitted."
         elif count := len(found.rows):
             shown = [str(row) for row in found.rows[:_NAMED]]
             if len(set(found.names)) == len(shown):
                 shown = [f"{row} ({name})" for row, name in zip(shown, found.names, strict=True)]
             more = f" and {count - _NAMED:,} more" if count > _NAMED else ""
-            yield f"The robust fit set aside {counted(count, 'row')}, far from the bulk: {', '.join(shown)}{more}."
+            gain = f" To allow for that, it multiplies the covariance by {self._gain:.6f}." if self._gain != 1 else ""
+            which = ", ".join(shown) + more
+            yield f"The robust fit set aside {counted(count, 'row')}, far from the bulk: {which}.{gain}"
 
 
 def _on_the_bulk(scan: Pass, work: Callable[[Pass], M], steps: tuple[Step, ...], bulk: Bulk) -> _Both[M]:
