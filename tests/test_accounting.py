@@ -16,6 +16,7 @@ from pca_cli.tables.columns.matching import Wanted
 
 NAMES = [f"s{i}" for i in range(30)]
 PLAIN, NAMED = rows_of(X), rows_of(X, NAMES)
+CYCLE = [1, 2, 3, 4, 5] * 4
 GAP = np.full((1, 3), np.nan)
 
 
@@ -88,6 +89,31 @@ class TestLines:
     def test_an_empty_row_keeps_its_place(self, at, row):
         _, values = read(f"a,b,c\n{rows_of(X[:at])}{row}\n{rows_of(X[at:])},,\n\n,,\n  \n")
         np.testing.assert_array_equal(values, np.insert(X, at, np.nan, axis=0))
+
+    @pytest.mark.parametrize(
+        "notes",
+        [
+            "\nData are from Smith, 2020, and Jones\n1 Provisional\n",
+            "From the office, the county, the town, and others\n",
+            ",,,\nSource,Office for statistics,,\nUpdated,2020-01-01,,\n",
+            ",,,\n,Counted in May,,\n",
+            '"Note: two\nlines",,,\n',
+            ",,,\n" * 3000,
+            '"","","",""\n' * 3000,
+        ],
+        ids=range(7),
+    )
+    def test_what_follows_the_table(self, notes):
+        table, values = read(f"name,a,b,c\n{NAMED}{notes}")
+        assert np.array_equal(values, X)
+        assert sum(len(item.lines) for item in table.record.set_aside) == notes.count("\n")
+
+    def test_a_last_row_of_words_is_no_note(self):
+        assert '"ill"' in stop(f"name,a,b,c\n{NAMED}Bob,ill,,\n")
+
+    def test_more_names_than_fields_between_spaces(self):
+        assert read("Data: a b c\n" + PLAIN.replace(",", " "))[0].features == ("a", "b", "c")
+        assert "wrong column" in read("body mass b c\n" + PLAIN.replace(",", " "))[0].notes[0]
 
     def test_a_last_row_with_only_its_name_is_a_row(self):
         assert read(f"name,a,b,c\n{NAMED}Zimbabwe,,,\n,,,\nCounted in May,,,\n")[0].rows == 31
@@ -178,6 +204,10 @@ class TestStops:
         assert way_out(stop(text), "--na") == (code,)
         assert np.argwhere(np.isnan(read(text, na=(code,))[1])).T.tolist() == list(cells)
         assert np.array_equal(read(text, na=("none",))[1], holed)
+
+    def test_neighbouring_codes(self):
+        answers = np.column_stack([[*CYCLE, 98, *CYCLE, 99, 98], np.arange(43) % 7])
+        assert way_out(stop("a,b\n" + rows_of(answers)), "--na") == ("99", "98")
 
     def test_nines_among_incomes_and_a_single_code(self):
         incomes = (1000 * X).round()

@@ -132,7 +132,7 @@ class FirstPass(Iterator[Batch]):
         for source, ledger in zip(plan.sources, self._ledgers, strict=True):
             notes += [*ledger.notes(), *source.notes()]
         if plan.wanted is None:
-            notes += remarks.role_notes(layout, tally, plan.sample)
+            notes += remarks.role_notes(layout, tally, plan.sample, bool(plan.select.matrix and not plan.turning))
             first, chosen = plan.sources[0], plan.select.columns or plan.select.label or plan.turning
             if first.header is None and first.ordered and len(features) and not chosen:
                 notes += remarks.class_note(layout, plan.sample.read(features, first.decimal, plan.words)[0])

@@ -11,7 +11,6 @@ from pca_cli.tables.sources.formats import open_sources
 from pca_cli.tables.sources.source import Request, Source
 from pca_cli.tables.spec import IRIS, STDIO, Input
 from pca_cli.tables.table import Table
-from pca_cli.tables.transposing import transposed
 
 __all__ = ["confirm", "open_scores", "open_table", "sources_of"]
 
@@ -28,6 +27,8 @@ def open_table(data: Input, wanted: Wanted | None = None, live: bool = False) ->
     one_pass = bool(live and wanted and not turning and not select.exclude_rows)
     sources = sources_of(data, Request(reading, known, one_pass, turning=turning))
     if select.transpose or (wanted and turning and not set(wanted.all_columns) <= set(sources[0].header or ())):
+        from pca_cli.tables.transposing import transposed
+
         return transposed(sources, reading, select, wanted)
     return Table.guessed(guess_plan(sources, reading, select, wanted))
 

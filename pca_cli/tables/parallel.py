@@ -1,6 +1,5 @@
 """Work on a stream's items in several threads, and get the results in order."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,12 +7,13 @@ from contextlib import suppress
 from queue import Empty, Queue
 from typing import TypeVar
 
+from pca_cli.limits import affordable_threads, cores
+
 A = TypeVar("A")
 B = TypeVar("B")
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # The spare worker runs while another waits for the GIL. Each holds a few blocks, so the cap keeps memory flat.
-WORKERS = min(_CORES + 1, 4)
+WORKERS = affordable_threads(min(cores() + 1, 4))
 _WAKE_EVERY = 0.1  # seconds
 
 

@@ -48,7 +48,7 @@ class BadCells:
         message, one = f'{cell.place}: "{_short(cell.text)}" is not a number.', len(texts) == 1
         if not one:
             others = ", ".join(f'"{_short(text)}"' for text in texts[1:_MOST_SPELLINGS])
-            where = f", in {listed(columns, 5)}" if len(columns) > 1 else ""
+            where = f" (columns {listed(columns, 5)})" if len(columns) > 1 else ""
             more = " and more" if len(texts) > _MOST_SPELLINGS else ""
             message += f" Nor {'is' if len(texts) == 2 else 'are'} {others}{more}{where}."
         ways = ["Fix the cell" if one else "Fix the cells"]

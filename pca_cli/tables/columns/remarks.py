@@ -18,9 +18,9 @@ _FEW_LEVELS = 30  # as many as a class or a survey's answer has
 _LOOKED_AT = 200  # columns of text. A note on thousands would help no one
 
 
-def role_notes(layout: Layout, tally: Tally, sample: CellGrid) -> Iterator[str]:
+def role_notes(layout: Layout, tally: Tally, sample: CellGrid, matrix: bool) -> Iterator[str]:
     for role in IDENTIFIERS:
-        if names := layout.named(role):
+        if (names := layout.named(role)) and not (matrix and role is Role.ROW_NAMES):
             yield f"Carried as an identifier: {listed(names)} ({role.why}). If it is a feature, use --columns."
     for role in UNFITTED_NUMBERS:
         if names := layout.named(role):

@@ -47,6 +47,8 @@ class _ArrowSource(FrameSource):
         try:
             with self._stream.seekable() as file:
                 yield self._open(file)
+        except MemoryError:  # pyarrow's is an ArrowException too, and no fault of the file's
+            raise
         except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError) as error:
             reason = str(error).splitlines()[0].rstrip(".")
             raise DataError(f"{self.name} cannot be read as {self._format}: {reason}.\nWrite it again.") from None

@@ -12,7 +12,6 @@ import polars as pl
 
 from pca_cli.errors import DataError
 from pca_cli.tables.sources.arrays import ArraySource, NpyFile
-from pca_cli.tables.sources.frames import PolarsFrame
 from pca_cli.tables.sources.source import Request, Source
 from pca_cli.tables.sources.streams import Stream, Unpacked, open_stream
 from pca_cli.tables.sources.text.delimited import Delimited
@@ -182,6 +181,8 @@ def open_sources(data: Any, request: Request) -> list[Source]:
         except OSError as error:
             raise DataError(f"Cannot read {path}: {error.strerror or error}.\nCheck the path.") from None
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        from pca_cli.tables.sources.frames import PolarsFrame
+
         frame = data if isinstance(data, pl.DataFrame) else data.collect()
         return [PolarsFrame(frame, "the frame", request.spec.decimal)]
     if hasattr(data, "iloc") and hasattr(data, "columns"):

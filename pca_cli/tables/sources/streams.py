@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import Any
 
 from pca_cli.errors import DataError
-from pca_cli.limits import LARGEST_INFLATED, LARGEST_INFLATION, MB, size_text
+from pca_cli.limits import LARGEST_INFLATED, LARGEST_INFLATION, MB, affordable_block, size_text
 from pca_cli.tables.sources.pipes import Pipe, Spool
 from pca_cli.tables.spec import STDIO
 
-CHUNK = 4 * MB
+CHUNK = affordable_block(4 * MB)
 FIRST_CHUNK = MB // 4
 _HEAD = 512  # bytes that tell a format. tar's mark is the deepest
 _LEAST_HEAD = 8  # a live pipe is not kept waiting for more

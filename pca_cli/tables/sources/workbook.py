@@ -21,7 +21,8 @@ from pca_cli.limits import require_memory
 from pca_cli.tables.cells.numbers import NUMBER, Vocabulary
 from pca_cli.tables.columns.selection import select_one
 from pca_cli.tables.sources.body import Body
-from pca_cli.tables.sources.header import Line, find_start
+from pca_cli.tables.sources.header import find_start
+from pca_cli.tables.sources.lines import Line
 from pca_cli.tables.sources.reasons import Aside, Reason
 from pca_cli.tables.sources.source import SAMPLE_ROWS, Request, unique_names
 from pca_cli.tables.sources.streams import Stream

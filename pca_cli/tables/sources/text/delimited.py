@@ -12,7 +12,8 @@ from pca_cli.errors import DataError
 from pca_cli.limits import LONGEST_RECORD, MB
 from pca_cli.tables.cells.numbers import NUMBER, WORD, Vocabulary
 from pca_cli.tables.sources.body import Body
-from pca_cli.tables.sources.header import Line, filled, find_start
+from pca_cli.tables.sources.header import find_start
+from pca_cli.tables.sources.lines import Line, filled
 from pca_cli.tables.sources.reasons import Aside, Reason
 from pca_cli.tables.sources.source import SAMPLE_ROWS, CellGrid, Parsed, Positions, Request, Source
 from pca_cli.tables.sources.streams import Stream
@@ -26,6 +27,7 @@ _ROW_END = "7e-77"  # a cell added to each row of a flat read, to prove that the
 # polars has a cost for each column of each block, which a flat read does not pay.
 _FLAT_FROM, _BY_COLUMN_UP_TO = 64, 2000
 _SAMPLE_BYTES = MB // 8  # of long lines, a few are enough
+_LONG_RUN = 1000  # empty rows
 _LONGEST_FOOTER = 200  # lines with something on them
 _SEPARATOR_NAMES = {sep: name for name, sep in SEPARATORS.items()} | {" ": "runs of spaces"}
 # It is text, but its header is a list of declarations.
@@ -129,10 +131,7 @@ class Delimited(Source):
             lines = list(records.split(Block(data[start:end], range(1)), self._dialect))
             if not lines or not all(self._body.unsettled(line.fields) for line in lines):
                 break
-            end = start
-            if lines[0].fields and not filled(lines[0].fields):  # a spreadsheet may save a million of these
-                used = len(data[:end].rstrip(separator + b"\n"))
-                end = data.find(b"\n", used) + 1 if used else 0
+            end = start if filled(lines[0].fields) else _start_of_repeats(data, start, end)
         return end
 
     def all_lines(self) -> Iterator[tuple[int, Sequence[object]]]:
@@ -216,11 +215,28 @@ class Delimited(Source):
             with suppress(pl.exceptions.PolarsError):
                 if (cells := self._flat(tidy.data, len(tidy.lines), pl.String)) is not None:
                     return CellGrid(cells, self.width + 1, tidy.lines, aside={Reason.BLANK: tidy.blank})
+        piece, empty = self._without_long_run(piece)
         rows, aside = self._body.sift(list(records.split(piece, self._dialect, self.name)), piece.last)
+        if empty:
+            aside = {**aside, Reason.EMPTY: [*aside.get(Reason.EMPTY, ()), *empty]}
         for row in rows:
             if len(row.fields) > self.width and filled(row.fields) > self.width:
                 raise self._too_long(row)
         return self._padded(rows, aside)
+
+    def _without_long_run(self, piece: Block) -> tuple[Block, range]:
+        """Take a long run of empty rows off the file's end, rather than split each."""
+        data = piece.data
+        if not piece.last or len(piece.lines) < _LONG_RUN:
+            return piece, range(0)
+        start = data.rfind(b"\n", 0, -1) + 1
+        end = (
+            len(data)
+            if data[start:].strip(b' "\n' + self.separator.encode())
+            else _start_of_repeats(data, start, len(data))
+        )
+        kept = data.count(b"\n", 0, end)
+        return replace(piece, data=data[:end], lines=piece.lines[:kept]), piece.lines[kept:]
 
     def _padded(self, rows: list[Line], aside: Aside) -> CellGrid:
         cells: list[str] = []
@@ -264,6 +280,14 @@ class Delimited(Source):
 
     def share(self) -> float | None:
         return self._stream.share()
+
+
+def _start_of_repeats(data: bytes, start: int, end: int) -> int:
+    """Where the run of lines like this one begins. A spreadsheet may save a million empty rows."""
+    for run in (data[start:end] * _LONG_RUN if end - start < _LONG_RUN else data[start:end], data[start:end]):
+        while data.endswith(b"\n" + run, 0, start) or (start == len(run) and data.startswith(run)):
+            start -= len(run)
+    return start
 
 
 def _has_spaces_line(data: bytes) -> bool:

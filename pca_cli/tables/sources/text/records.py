@@ -13,7 +13,7 @@ import numpy as np
 
 from pca_cli.errors import DataError
 from pca_cli.limits import LONGEST_RECORD, size_text
-from pca_cli.tables.sources.header import Line
+from pca_cli.tables.sources.lines import Line
 
 _IN_CACHE = 2**18  # bytes at a time, so that the masks made of them stay in the processor's cache
 _FIGURES = re.compile(r"[-+ .,eE]*[0-9][-+ .,eE0-9]*")  # enough to tell a row's shape

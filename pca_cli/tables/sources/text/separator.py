@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from pca_cli.tables.cells.numbers import NUMBER, WORD, Vocabulary
-from pca_cli.tables.sources.header import Fields, usual
+from pca_cli.tables.sources.lines import Fields, usual
 from pca_cli.tables.sources.text.records import Block, Dialect, single_spaced, split
 from pca_cli.tables.spec import SEPARATORS
 

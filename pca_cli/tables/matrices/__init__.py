@@ -1,0 +1,1 @@
+"""The steps of reading a printed matrix: its lines, its rows, and its shape."""
