@@ -33,6 +33,7 @@ def run_capped(run: Callable[[], int]) -> int:
     if sys.platform != "linux" or not any(cap.mapped for cap in caps):
         return run()
     os.environ.update(_FRUGAL | dict(os.environ))
+    os.environ["RUST_BACKTRACE"] = "0"  # making one takes memory, just when there is none
     threading.stack_size(_STACK)
     return _watched(run)
 
