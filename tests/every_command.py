@@ -1,6 +1,7 @@
 """Each command's output, to hold one system against another: `python tests/every_command.py FOLDER` records it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,7 @@ COMMANDS = (
     "describe mixed.csv",
     "choose wide.csv --json",
     "loadings mixed.csv --rotate varimax --supplementary kind --json",
+    "fit mixed.csv --robust --json",
     "outliers mixed.csv --json",
     "plot biplot iris.csv -o biplot.png",
     "report mixed.csv -o report.html",
@@ -38,7 +40,7 @@ def write_inputs():
 def output_of(command):
     done = subprocess.run([*PCACTL, *command.split()], input=b"", capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr
-    return Path("OUT").read_bytes() if "OUT" in command else done.stdout
+    return Path("OUT").read_bytes() if "OUT" in command else re.sub(rb'"seconds":[^,}]*', b"", done.stdout)
 
 
 if __name__ == "__main__":

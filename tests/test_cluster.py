@@ -127,10 +127,10 @@ def test_the_cluster_gives_the_local_result_each_time(cli, healthy, parts, optio
     assert found["eigenvalues"] == pytest.approx(local["eigenvalues"], rel=1e-11, abs=0)
 
 
-@pytest.mark.parametrize("options", ["--missing iterative", "--categorical kind", "--rotate varimax"])
+@pytest.mark.parametrize("options", ["--missing iterative", "--categorical kind", "--rotate varimax", "--robust"])
 def test_what_is_learnt_from_all_the_rows_is_merged(cli, healthy, options):
     x = factors(300, 4, 2)
-    x[::17, 1] = np.nan
+    x[::17, 1], x[250] = np.nan, 90
     # The last file alone has the level c.
     kinds = ["ab" * 50, "ba" * 50, "ac" * 50]
     names = [write_table(f"{i}.csv", rows, kind=kinds[i]) for i, rows in enumerate(np.split(x, 3))]

@@ -101,7 +101,7 @@ def test_signals_reach_a_run_under_a_cap(cli, name, status):
 
 def test_advice_names_only_options_that_the_command_has(cli):
     np.save("x.npy", np.random.default_rng(0).normal(size=(3000, 3001)).astype(np.float32))
-    advised = re.findall(r" (--?[a-z][a-z-]*)", refusal("pcactl choose x.npy", 900).split("\n", 1)[1])
+    advised = re.findall(r" (--?[a-z][a-z-]*)", refusal("pcactl choose x.npy", 600).split("\n", 1)[1])
     assert advised
     assert all(f" {option} " in cli("choose", "--help").out for option in advised)
 
