@@ -37,6 +37,8 @@ def page_through(terminal: Terminal, pages: Iterator[list[Block]], read_key: Cal
             console.print(Text("\n").join([*view, *[Text()] * (height - len(view)), status]), end="", soft_wrap=True)
             key = _plain(read_key())
             if key in ("q", "\x1b"):
+                if console.legacy_windows:
+                    console.line()
                 return
             if key in ("n", "l") or (key in (" ", "\r", "\n") and top == bottom):
                 if at + 1 == len(seen) and (page := next(pages, None)):
