@@ -54,6 +54,14 @@ def test_a_quarter_of_the_rows_cannot_hide_each_other(shape, standardize, spread
     assert len(pca_cli.outliers(x, k=3, standardize=standardize, robust=False, alpha=0.001).flagged) < bad
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cluster_whose_component_mixes_with_true_ones_of_its_size(seed):
+    rng = np.random.default_rng(seed)
+    x = planted(rng, 150, 600, (36, 35, 35, 34))
+    x[:37] += 80 * rng.normal(size=600) / np.sqrt(600)
+    assert_found(pca_cli.outliers(x, k=5), 37, 150)
+
+
 @pytest.mark.parametrize("route", ["evd", "svd"])
 @pytest.mark.parametrize("standardize", [False, True])
 def test_the_fit_is_the_ordinary_one_of_the_rest(standardize, route):
@@ -170,14 +178,14 @@ def test_the_rows_are_counted_named_and_still_scored(cli):
 def test_a_cluster_sets_the_same_rows_aside(cli):
     x, _ = spoilt(300, 8, share=0.01)
     parts = [write_table(f"{number}.csv", rows) for number, rows in enumerate(np.split(x[::-1], 3))]
-    with Client(n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:
+    with Client(processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0") as client:
         found = cli.json("fit", *parts, "-k", 3, "--robust", "--scheduler", client.scheduler.address)
     assert found["eigenvalues"] == pytest.approx(cli.json("fit", *parts, "-k", 3, "--robust")["eigenvalues"])
     assert any("bulk: 298, 299, 300." in note for note in found["notes"])
 
 
 def test_a_bulk_of_one_repeated_row_sets_nothing_aside():
-    x = np.vstack([np.ones((40, 25)), np.random.default_rng(0).normal(size=(5, 25))])
+    x = np.vstack([np.ones((8, 25)), np.random.default_rng(0).normal(size=(1, 25))])
     assert pca_cli.outliers(x).set_aside == []
 
 

@@ -66,7 +66,7 @@ def find_bulk(x: Matrix, weights: Vector | None, k: int | float, standardize: bo
     """
     if len(x) < LEAST_ROWS:
         return None
-    random, gaps = np.random.default_rng(_SEED), np.isnan(x)
+    random, given, gaps = np.random.default_rng(_SEED), x, np.isnan(x)
     centre, spread, ties = column_scales(x, weights)
     if not spread.any():
         return None
@@ -75,8 +75,7 @@ def find_bulk(x: Matrix, weights: Vector | None, k: int | float, standardize: bo
         x = np.subtract(x, centre, order="C")
         np.clip(np.divide(x, scale, x), -_LARGEST, _LARGEST, x)
     x[gaps] = 0
-    if quantile(x.any(axis=1), weights, _CORE) == 0:  # the core is one row, over and over
-        return None
+    unlike = x.any(axis=1)
     # Tied values are spread out. Otherwise a bulk that ties has no width, and every other value is infinitely far.
     if (tied := ties > max(2 / len(x), 0.1)).any():
         x[:, tied] += random.standard_normal((len(x), tied.sum())) * (_TIE_SPREAD * ties**2 * spread / scale)[tied]
@@ -89,7 +88,9 @@ def find_bulk(x: Matrix, weights: Vector | None, k: int | float, standardize: bo
         if rate == RATE and (last == members).all():
             break
     slack = max(float(ratios[members].max()), 1)  # the core always stays
-    return Bulk(centre + scale * bulk.centre, scale, bulk.plane, slack * bulk.t2_cutoff, slack * bulk.q_cutoff)
+    bulk = Bulk(centre + scale * bulk.centre, scale, bulk.plane, slack * bulk.t2_cutoff, slack * bulk.q_cutoff)
+    # One row, over and over, would leave nothing to fit.
+    return bulk if unlike.all() or bulk.holds(given[unlike], gaps[unlike]).any() else None
 
 
 @dataclass(frozen=True, eq=False)
