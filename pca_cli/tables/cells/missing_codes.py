@@ -11,6 +11,7 @@ from pca_cli.wording import counted, listed
 _FAR = 2  # the gap between the code and the rest, over the range of the rest
 _BY_CHANCE = 1e-3  # that in any column, all the other cells fall so close together
 _LARGE = 77  # the least of the codes that people choose
+_HEAD, _LONG_ROW = 200, 1024
 _HUGE = 1e15  # the fill values of netCDF and GIS files are beyond this
 # Counts have long upper tails, so a high value is suspect only where people would choose it.
 _CHOSEN = np.sort(
@@ -24,12 +25,26 @@ _CHOSEN = np.sort(
 _NINES = 10.0 ** np.arange(2, 10) - 1  # each stands for its kin too: 97 and 98 are "refused" and "don't know"
 
 
+def _is_nines(values: Floats) -> np.ndarray:
+    return np.asarray(_NINES[np.searchsorted(_NINES[:-1], values)] == values)
+
+
 def _could_be_code(values: Floats) -> np.ndarray:
     sizes = abs(values)
     nearest = _CHOSEN[np.searchsorted(_CHOSEN, sizes * (1 - 1e-7)).clip(max=len(_CHOSEN) - 1)]  # float32 rounds 99.9
     # From −2 to −6 are the ends of bipolar scales.
     negative = (values == np.floor(values)) & ((values == -1) | (values <= -7))
     return np.asarray(np.isfinite(values) & ((abs(nearest - sizes) <= 1e-7 * nearest) | negative | (sizes >= _HUGE)))
+
+
+def _down_columns(function: np.ufunc, values: Floats) -> Floats:
+    """numpy pays for each short row, so several are first laid side by side."""
+    (height, width), abreast = values.shape, _LONG_ROW // values.shape[1]
+    if values.flags.c_contiguous and 1 < abreast < height:
+        even = height - height % abreast
+        folded = function.reduce(values[:even].reshape(-1, abreast * width)).reshape(abreast, width)
+        values = np.concatenate([folded, values[even:]])
+    return np.asarray(function.reduce(values), np.float64)
 
 
 class _End:
@@ -40,19 +55,18 @@ class _End:
         self.sign = sign  # −1 turns the lowest into the highest
         self.value, self.next, self.count = np.full(width, -np.inf), np.full(width, -np.inf), np.zeros(width, np.int64)
 
-    def add(self, values: Floats, complete: bool) -> None:
-        if self.sign > 0:
-            ends = (np.maximum if complete else np.fmax).reduce(values).astype(np.float64)
-        else:
-            ends = (np.minimum if complete else np.fmin).reduce(values).astype(np.float64)
+    def add(self, values: Floats, ends: Floats, other_ends: Floats) -> None:
         top = np.where(np.isnan(ends), -np.inf, self.sign * ends)
-        for less in (1, 2):
-            top[np.isin(top + less, _NINES)] += less
+        top += _is_nines(top + 1) + 2 * _is_nines(top + 2)
         second, count = top.copy(), np.zeros_like(self.count)
-        if len(suspects := np.flatnonzero(_could_be_code(ends) & (top >= self.value) & (top > self.next))):
+        suspects = np.flatnonzero(_could_be_code(ends) & (top >= self.value) & (top > self.next))
+        # One of the first cells, in the same half of the range, shows that the end is not apart.
+        head, middle = values[:_HEAD, suspects] * self.sign, (ends / 2 + other_ends / 2)[suspects] * self.sign
+        near = ((head > middle) & (head < top[suspects])).any(axis=0) & ~_is_nines(top[suspects])
+        if len(suspects := suspects[~near]):
             cells = values[:, suspects] * self.sign
             coded = cells == top[suspects]
-            if (nines := np.isin(top[suspects], _NINES)).any():
+            if (nines := _is_nines(top[suspects])).any():
                 for less in range(3):
                     kin = nines & (cells == top[suspects] - less)
                     seen = suspects[kin.any(axis=0)]
@@ -84,8 +98,10 @@ class CodeWatch:
 
     def add(self, values: Floats, complete: bool) -> None:
         if values.size:
-            self._high.add(values, complete)
-            self._low.add(values, complete)
+            low = _down_columns(np.minimum if complete else np.fmin, values)
+            high = _down_columns(np.maximum if complete else np.fmax, values)
+            self._high.add(values, high, low)
+            self._low.add(values, low, high)
 
     def verdict(self, present: np.ndarray) -> list[str]:
         """Raise, or give notes on what is in doubt. `present` counts each column's numbers."""
@@ -117,7 +133,7 @@ class CodeWatch:
             chance = len(gap) * (spread / (gap + spread)) ** (present - end.count - 1)
             candidate = (end.count > 0) & (spread > 0) & (gap > 0)
             # −999 among incomes is not far, but nothing else is negative.
-            lone_nines = (end.sign < 0) & (end.next <= 0) & np.isin(end.value, _NINES)
+            lone_nines = (end.sign < 0) & (end.next <= 0) & _is_nines(end.value)
             far = candidate & (((gap > _FAR * spread) & (chance < _BY_CHANCE)) | lone_nines)
             return far, candidate & (gap > spread) & (chance < _BY_CHANCE) & (end.count > 1)
 

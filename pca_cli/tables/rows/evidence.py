@@ -10,6 +10,7 @@ from pca_cli.tables.cells.numbers import Floats
 Statistic = Literal["sum", "mean", "sd"]
 
 _ROUNDING = 2e-3  # a spreadsheet adds the numbers that it holds, and saves the rounded ones that it shows
+_NEARLY_HALF = 0.1  # allows for the noise in a measured series
 _UNITS = 10.0 ** -np.arange(7)[:, None]  # the last place of a number as it is shown
 
 
@@ -23,12 +24,13 @@ class Moments:
     squares: Floats
 
     @classmethod
-    def of(cls, values: Floats, complete: bool = False) -> "Moments":
+    def of(cls, values: Floats, complete: bool = False, spread: bool = True) -> "Moments":
         count = np.full(values.shape[1], float(len(values)))
         if not complete:
             gaps = np.isnan(values)
             count, values = count - gaps.sum(axis=0), np.where(gaps, 0, values)
-        sums, squares = np.einsum("ij->j", values), np.einsum("ij,ij->j", values, values)
+        sums = np.einsum("ij->j", values)
+        squares = np.einsum("ij,ij->j", values, values) if spread else np.full_like(sums, np.nan)
         return cls(len(values), count, sums.astype(np.float64), squares.astype(np.float64))
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -74,7 +76,7 @@ def _last_place(row: Floats) -> Floats:
 def halves(row: Floats, neighbour: Floats) -> bool:
     """In a series that halves, as dilutions do, each row is the sum of all the smaller ones."""
     ratios = (neighbour / row)[np.isfinite(neighbour / row)]
-    return bool(2 * np.count_nonzero(abs(ratios - 0.5) < 0.05) > len(ratios))
+    return bool(2 * np.count_nonzero(abs(ratios - 0.5) < _NEARLY_HALF) > len(ratios))
 
 
 def subtotals(values: Floats) -> list[int]:

@@ -27,6 +27,7 @@ _PLAIN_LABEL = r"(?i)\W*(?:grand |overall )?(?:totals?|mean|average)\W*"
 
 _MOST_LABELLED = 200  # rows. Past this, the word is a level of some category
 _LAST_ROWS = 4  # a mean, a count or a note may follow the totals
+_FIRST_CELLS = 2**21  # those rows keep their batches in memory
 _FIRST_ROWS, _MOST_RUNS = 400, 20  # searched for subtotals that have no such word
 # The chances below which a row is taken for a summary. tests/benchmarks/false_stops.py measures what they let through.
 _WITH_A_WORD, _WITHOUT = 1e-3, 2e-5
@@ -44,6 +45,7 @@ class SummaryWatch:
 
     def __init__(self, namer: RowNamer) -> None:
         self._namer = namer
+        self._first_rows = max(min(_FIRST_ROWS, _FIRST_CELLS // namer.width), 2)
         self._labelled: list[tuple[Row, str]] = []  # each with its word
         self._runs: list[Moments] = []  # of the other rows: before the first of those, and after each
         self._first: list[tuple[Batch, int]] = []
@@ -54,12 +56,12 @@ class SummaryWatch:
         if not len(rows) or not batch.values.shape[1]:
             return
         values = batch.values[slice(None) if len(rows) == len(batch) else rows, self._namer.columns]
-        self._first += [(batch, at) for at in rows[: _FIRST_ROWS - len(self._first)].tolist()]
+        self._first += [(batch, at) for at in rows[: self._first_rows - len(self._first)].tolist()]
         self._last = [*self._last, *((batch, at) for at in rows[-_LAST_ROWS - 1 :].tolist())][-_LAST_ROWS - 1 :]
         start = 0
         with np.errstate(all="ignore"):
             for i, (label, word) in [*sorted(self._labels(batch, rows).items()), (len(rows), ("", ""))]:
-                run = Moments.of(values[start:i], batch.complete)
+                run = Moments.of(values[start:i], batch.complete, spread=bool(self._namer.label_columns))
                 self._runs.append(self._runs.pop() + run if self._runs and not start else run)
                 if word:
                     self._labelled.append((self._namer.row(batch, int(rows[i]), label), word))

@@ -33,7 +33,8 @@ class RowNamer:
         self.label_columns = list(dict.fromkeys([*([] if self._names is None else [self._names]), *others]))[
             :_LABEL_COLUMNS
         ]
-        self.columns = slice(None, None, -(-len(layout.feature_order) // _WIDEST) or 1)
+        self.width = max(len(layout.feature_order), 1)
+        self.columns = slice(None, None, -(-self.width // _WIDEST))
 
     def row(self, batch: Batch, at: int, label: str = "") -> Row:
         name = "" if self._names is None else batch.texts(self._names, np.array([at]))[0].strip()

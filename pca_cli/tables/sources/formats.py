@@ -20,6 +20,7 @@ from pca_cli.wording import listed
 
 Opener = Callable[[Stream, Request], Source]
 
+_SURELY_TEXT = 256  # bytes with no control character
 _DEEPEST_PACKING = 3  # an archive can be made to hold itself
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xls", ".parquet", ".feather", ".jsonl", ".npy")
 _AS_TABLE = "save it as CSV or Parquet."
@@ -34,6 +35,7 @@ class Format:
     read: Opener | None = None
     unpack: Callable[[IO[bytes]], Any] | None = None
     way_out: str = ""
+    text: bool = False  # its first bytes may all be printable
 
     def refusal(self, source: str) -> DataError:
         return DataError(f"{source} is {self.name}, which pcactl does not read.\n{self.way_out}")
@@ -136,8 +138,13 @@ FORMATS = (
     Format("Parquet", rb"PAR1[^\t\n\r -~]", read=_parquet),
     Format("Arrow", rb"ARROW1\x00|\xff\xff\xff\xff", read=_arrow),
     Format(".npy", rb"\x93NUM", read=lambda stream, _: NpyFile(stream)),
-    Format("JSON", rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[{"]|\[\s*-?[0-9][-+.eE0-9]*\s*,\s*[-0-9n])', read=_json),
-    Format("Matrix Market", rb"(?i)%%MatrixMarket", way_out="Save scipy.io.mmread(...).toarray() as .npy."),
+    Format(
+        "JSON",
+        rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[{"]|\[\s*-?[0-9][-+.eE0-9]*\s*,\s*[-0-9n])',
+        read=_json,
+        text=True,
+    ),
+    Format("Matrix Market", rb"(?i)%%MatrixMarket", way_out="Save scipy.io.mmread(...).toarray() as .npy.", text=True),
     Format("HDF5 (as .h5ad is)", rb"\x89HDF\r\n", way_out=f"Load it with h5py or anndata, and {_AS_TABLE}"),
     Format("a tar archive", rb"(?s).{257}ustar[\x00 ][0 ]", way_out="Unpack it, and name the table to read."),
     Format("a 7z or rar archive", rb"7z\xbc\xaf|Rar!\x1a", way_out="Unpack it, and name the table to read."),
@@ -152,13 +159,19 @@ FORMATS = (
         "a SAS file",
         rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
         way_out=f"Open it in SAS or with pandas.read_sas, and {_AS_TABLE}",
+        text=True,
     ),
     Format("R data (RDS or RData)", rb"RD[XAB][23]\n|[XB]\n\x00\x00\x00", way_out=f"Load it in R, and {_AS_TABLE}"),
     Format("a pickle", rb"\x80[\x02-\x05]", way_out=f"If you trust it, load it in Python, and {_AS_TABLE}"),
     Format("a MATLAB file", rb"MATLAB \d\.\d MAT-file", way_out="Load it with scipy.io.loadmat, and save it as .npy."),
     Format("an SQLite database", rb"SQLite format 3\x00", way_out="Pipe a query in, from `sqlite3 -csv -header`."),
-    Format("a PDF", rb"%PDF-\d", way_out=f"Copy the table into a spreadsheet, and {_AS_TABLE}"),
-    Format("a web page", rb"(?i)\s*<(?:!doctype html|html)", way_out="Fetch the raw file, and not the page about it."),
+    Format("a PDF", rb"%PDF-\d", way_out=f"Copy the table into a spreadsheet, and {_AS_TABLE}", text=True),
+    Format(
+        "a web page",
+        rb"(?i)\s*<(?:!doctype html|html)",
+        way_out="Fetch the raw file, and not the page about it.",
+        text=True,
+    ),
 )
 
 
@@ -199,7 +212,9 @@ def open_sources(data: Any, request: Request) -> list[Source]:
 
 def _open_stream(stream: Stream, request: Request) -> Source:
     head = stream.head()
-    found = next((known for known in FORMATS if re.match(known.magic, head)), None)
+    # Compiling every pattern would take a tenth of the time that reading a small table does.
+    binary = len(head) < _SURELY_TEXT or min(head.translate(None, b"\t\r\n"), default=0) < ord(" ")
+    found = next((known for known in FORMATS if (binary or known.text) and re.match(known.magic, head)), None)
     return _read(found, stream, request) if found else Delimited(stream, request)
 
 
