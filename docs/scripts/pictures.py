@@ -1,4 +1,4 @@
-"""The README's pictures, from the real commands: python docs/scripts/pictures.py"""
+"""The docs' pictures, from the real commands: python docs/scripts/pictures.py"""
 
 import io
 import os
@@ -19,6 +19,7 @@ def pcactl(*arguments):
 
 
 pcactl("plot", "scores", "iris.csv", "--ellipses", "--dpi", "130", "-o", str(PICTURES / "scores.png"))
+pcactl("plot", "rotation", "iris.csv", "--round", "1", "--dpi", "110", "-o", str(PICTURES / "rotation.png"))
 
 trace = Text.from_ansi(pcactl("trace", "--round", "1"))
 plain = trace.plain

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pca_cli.api.options import PlotOptions
+from pca_cli.api.figure_options import PlotOptions
 from pca_cli.cli.guarding import outputs_beside
 from pca_cli.cli.messages import progress, tell
 from pca_cli.cli.shared import Messages, output_option, with_groups
@@ -9,7 +9,9 @@ from pca_cli.plots.spec import PlotSpec
 
 @with_groups()
 def plot(
-    options: PlotOptions, messages: Messages, output: Annotated[str, output_option("The figure: .svg, .png or .pdf.")]
+    options: PlotOptions,
+    messages: Messages,
+    output: Annotated[str, output_option("The figure: .svg, .png, .pdf or .tiff.")],
 ) -> None:
     """Draw one figure, from a fit or a saved model.
 

@@ -1,8 +1,6 @@
 from typing import Annotated
 
-import typer
-
-from pca_cli.api.options import ReportOptions
+from pca_cli.api.figure_options import ReportOptions
 from pca_cli.cli.guarding import outputs_beside
 from pca_cli.cli.messages import progress, tell
 from pca_cli.cli.shared import Messages, output_option, with_groups
@@ -12,7 +10,6 @@ from pca_cli.cli.shared import Messages, output_option, with_groups
 def report(
     options: ReportOptions,
     messages: Messages,
-    context: typer.Context,
     output: Annotated[str, output_option("The HTML page.")],
 ) -> None:
     """Write the whole analysis as one self-contained HTML page.
@@ -23,6 +20,6 @@ def report(
 
     with outputs_beside(options) as outputs, progress(messages):
         file = outputs.open(output)
-        page, notes = page_and_notes(options, context.obj)
-        file.write(page)
+        page, notes = page_and_notes(options)
+        file.write(page.encode())
     tell(messages, notes)

@@ -6,9 +6,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from pca_cli.errors import UsageError
-from pca_cli.plots import arrows, images, loadings, outliers, pairs, scores, spectrum
+from pca_cli.plots import arrows, associations, images, loadings, outliers, pairs, rotation, scores, spectrum
+from pca_cli.plots.figure import FORMATS, saved
 from pca_cli.plots.spec import Kind, PlotSpec
-from pca_cli.plots.style import FORMATS, drawing, saved
+from pca_cli.plots.style import drawing
 from pca_cli.tables.spec import STDIO
 from pca_cli.tables.writing.outputs import Output, Outputs
 from pca_cli.workflow.study import Study
@@ -19,6 +20,8 @@ DRAW: dict[Kind, Callable[[Study, PlotSpec], Figure]] = {
     "biplot": arrows.biplot,
     "circle": arrows.circle,
     "loadings": loadings.loadings,
+    "associations": associations.associations,
+    "rotation": rotation.rotation,
     "variance": spectrum.variance,
     "convergence": spectrum.convergence,
     "pairs": pairs.pairs,
@@ -34,7 +37,7 @@ Files = dict[Kind, list[Output]]
 def _form(name: str) -> str:
     form = "svg" if name == STDIO else Path(name).suffix.lower().lstrip(".")
     if form not in FORMATS:
-        raise UsageError(f"{name}: the extension picks the format.\nUse .svg, .png or .pdf.")
+        raise UsageError(f"{name}: the extension picks the format.\nUse .svg, .png, .pdf or .tiff.")
     return form
 
 
@@ -52,7 +55,7 @@ def open_folder(outputs: Outputs, folder: str, rows: bool) -> Files:
 
 def write_figures(files: Files, study: Study, spec: PlotSpec | None = None) -> None:
     spec = spec or PlotSpec()
-    with drawing(study.remarks):
+    with drawing(spec.style, study.remarks):
         for kind, outputs in files.items():
             figure = DRAW[kind](study, spec)
             for output in outputs:

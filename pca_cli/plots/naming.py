@@ -1,19 +1,29 @@
-"""Names beside points, placed so that none overlaps another or leaves the axes."""
+"""Names beside points, which textalloc keeps clear of each other, of the points and of the arrows."""
 
+import io
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import textalloc
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from pca_cli.jacobi.arrays import Matrix
-from pca_cli.plots.style import INK, settle, short
+from pca_cli.plots.figure import settle
+from pca_cli.plots.labels import short
+from pca_cli.plots.style import GREY, ink, paper
 
-_RINGS = (5, 10, 16, 26, 38, 52)  # points from the named spot
-_ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 22, 158, 338, 202, 68, 112, 292, 248])
-_FONT_SIZE = 7.5
 LONGEST_NAME = 22
+_SIZE = 0.75  # of the font size
+# In points: the room around a name, its least and greatest distance from its spot, and the gap that needs a line.
+_MARGIN, _NEAREST, _FURTHEST, _LINE_FROM = 2.2, 3.5, 70, 7
+_CANDIDATES = 320  # places tried for each name
+_CROWD = 300  # points, among which a name can find no clear ground
 
 
 @dataclass(frozen=True)
@@ -21,56 +31,63 @@ class Name:
     text: str
     x: float
     y: float
-    colour: str = INK
-    outward: bool = False  # an arrow's tip: bold, and on the side away from the origin
+    colour: str | None = None
+    bold: bool = False  # a feature's or a group's, which may cover points if it must
 
 
-def place_names(figure: Figure, axes: Axes, names: Sequence[Name], avoid: Matrix) -> int:
-    """Earlier names get the better places. Return how many found none. `avoid` holds spots to leave uncovered."""
+def place_names(figure: Figure, axes: Axes, names: Sequence[Name], points: Matrix, tips: Matrix | None = None) -> int:
+    """Earlier names get the better places. Return how many found none. `tips` end arrows from the origin."""
     if not names:
         return 0
     settle(figure)
-    pixel, frame = figure.dpi / 72, axes.get_window_extent()
-    spots = axes.transData.transform(avoid[:: len(avoid) // 3000 + 1]).reshape(-1, 2)
-    taken = np.array([text.get_window_extent().extents for text in axes.texts if text.get_text()]).reshape(-1, 4)
-    rings, angles = (grid.ravel() for grid in np.meshgrid(_RINGS, _ANGLES, indexing="ij"))
-    ways = np.column_stack([np.cos(angles), np.sin(angles)])
-    unplaced = 0
-    for name in names:
-        text = axes.text(
-            name.x,
-            name.y,
-            short(name.text, LONGEST_NAME),
-            size=_FONT_SIZE,
+    arrows = [] if tips is None else [np.array([(0, 0), tip]) for tip in tips]
+    own = np.array([(name.x, name.y) for name in names])
+    if len(points) > _CROWD:
+        return len(_placed(axes, names, own, arrows, backed=True))
+    # Those that matter most get a second try before the others have their first.
+    bold = _placed(axes, [name for name in names if name.bold], np.vstack([points, own]), arrows)
+    bold = _placed(axes, bold, own, arrows, backed=True)
+    return len(bold) + len(_placed(axes, [name for name in names if not name.bold], np.vstack([points, own]), arrows))
+
+
+def _placed(axes: Axes, names: Sequence[Name], points: Matrix, lines: list[Matrix], backed: bool = False) -> list[Name]:
+    """Return the names that are left over."""
+    if not names:
+        return []
+    to_data, pixel = axes.transData.inverted().transform, axes.figure.dpi / 72
+    # textalloc knows only its own call's names, so earlier ones become lines: a frame and its diagonals.
+    boxes = (text.get_window_extent().corners() for text in axes.texts if text.get_text())
+    lines = [*lines, *(to_data(corners[[0, 1, 3, 2, 0, 3, 1, 2]]) for corners in boxes)]
+    clear_of: dict[str, Any] = {f"{axis}_lines": [line[:, i] for line in lines] or None for i, axis in enumerate("xy")}
+    point = pixel / axes.get_window_extent().width
+    with redirect_stdout(io.StringIO()):  # it prints when no name finds room, and stdout may be the figure
+        _, leads, texts, _ = textalloc.allocate(
+            axes,
+            [name.x for name in names],
+            [name.y for name in names],
+            [short(name.text, LONGEST_NAME) for name in names],
+            x_scatter=points[:, 0],
+            y_scatter=points[:, 1],
+            textsize=_SIZE * rcParams["font.size"],
+            fontweight=["bold" if name.bold else "normal" for name in names],
+            textcolor=[name.colour or ink() for name in names],
+            margin=_MARGIN * point,
+            min_distance=_NEAREST * point,
+            max_distance=_FURTHEST * point,
+            nbr_candidates=_CANDIDATES,
+            draw_all=False,
+            draw_lines=False,
+            va="bottom",
             zorder=4,
-            weight="bold" if name.outward else "normal",
-            color=name.colour,
-            ha="center",
-            va="center",
+            **clear_of,
         )
-        half = np.array(text.get_window_extent().size) / 2 + [pixel, 0.3 * pixel]
-        anchor = axes.transData.transform((name.x, name.y))
-        edges = anchor + ways * rings[:, None] * pixel
-        centres = edges + half * np.clip(2 * ways, -1, 1)
-        low, high = centres - half, centres + half
-        free = (low >= frame.min).all(axis=1) & (high <= frame.max).all(axis=1)
-        free &= ~((low[:, None] < taken[:, 2:]) & (high[:, None] > taken[:, :2])).all(axis=2).any(axis=1)
-        if not free.any():
-            text.remove()
-            unplaced += 1
-            continue
-        covered = (abs(spots - centres[:, None]) < half + 2 * pixel).all(axis=2).sum(axis=1)
-        cost = rings + 14.0 * np.minimum(covered, 3)
-        if name.outward:
-            away = anchor - axes.transData.transform((0, 0))
-            cost -= 5 * ways @ away / (np.linalg.norm(away) or 1)
-        best = int(np.argmin(np.where(free, cost, np.inf)))
-        to_data = axes.transData.inverted().transform
-        text.set_position(tuple(to_data(centres[best])))
-        taken = np.vstack([taken, [*low[best], *high[best]]])
-        if covered[best] > 0 and len(avoid) > 100:
-            text.set_bbox({"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.6})
-        if rings[best] > _RINGS[0]:
-            line = np.array([(name.x, name.y), to_data(edges[best])])
-            axes.plot(*line.T, color="#777777", linewidth=0.4, scalex=False, scaley=False, zorder=2.5)
-    return unplaced
+    for lead, text in zip(leads, texts, strict=True):
+        if isinstance(text, Text) and backed:
+            text.set_bbox({"facecolor": paper(), "alpha": 0.8, "linewidth": 0, "pad": 0.6})
+        if (
+            text
+            and lead
+            and np.hypot(*np.ptp(axes.transData.transform(np.transpose(lead[:2])), 0)) > _LINE_FROM * pixel
+        ):
+            axes.plot(*lead[:2], color=GREY, linewidth=0.4, scalex=False, scaley=False, zorder=1.8)
+    return [name for name, text in zip(names, texts, strict=True) if text is None]

@@ -1,5 +1,6 @@
 """The rows in the space of the components."""
 
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -7,17 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pca_cli.analysis.ellipses import ellipse
+from pca_cli.analysis.loadings import strongest
 from pca_cli.errors import UsageError
-from pca_cli.plots.cloud import DENSE_FROM, add_key, colour_of, draw_cloud, legend_width
+from pca_cli.jacobi.arrays import Indices, Matrix, ratio
+from pca_cli.plots.cloud import DENSE_FROM, add_key, draw_cloud, figure_for, tick_dates
+from pca_cli.plots.groups import draw_centroids, draw_ellipses, draw_levels
+from pca_cli.plots.labels import axis_title, short
 from pca_cli.plots.naming import Name, place_names
 from pca_cli.plots.spec import PlotSpec
-from pca_cli.plots.style import COLOURS, FAINT, SIZE, axis_title, new_figure, short_names
+from pca_cli.plots.style import FAINT, palette
 from pca_cli.wording import counted
-from pca_cli.workflow.points import Groups, Points, find_points
+from pca_cli.workflow.colouring import Groups
+from pca_cli.workflow.points import Points, Wanted, find_points
 from pca_cli.workflow.study import Study
 
-_MOST_NAMES = 150
+_ALL_NAMED_UP_TO, _NAMED = 150, 30
 
 
 def chosen_components(study: Study, spec: PlotSpec, kind: str, count: int, least: int | None = None) -> list[int]:
@@ -30,85 +35,116 @@ def chosen_components(study: Study, spec: PlotSpec, kind: str, count: int, least
     return chosen
 
 
-def figure_for(points: Points, size: tuple[float, float] = SIZE) -> Figure:
-    return new_figure((size[0] + legend_width(points.colours), size[1]))
+def wanted_by(spec: PlotSpec) -> Wanted:
+    return Wanted(spec.marker, spec.annotate, names=bool(spec.names))
 
 
-def plane_figure(points: Points, width: float, spec: PlotSpec) -> Figure:
+def plane_figure(spec: PlotSpec, points: Points, width: float) -> Figure:
     """Under equal units, a flat cloud needs only a low figure, unless names or a long legend need the room."""
     extent = np.ptp(points.scores, axis=0)
-    slope = extent[1] / extent[0] if len(extent) > 1 and extent[0] else 0.5
+    slope = extent[1] / extent[0] if len(extent) > 1 and extent[0] and not spec.free_axes else 0.65
     entries = sum(len(key.names) for key in (points.colours, points.shapes) if isinstance(key, Groups))
-    least = max(3.2, 1.0 + 0.2 * min(entries, 20), 5.0 * (spec.annotate is not None))
-    return figure_for(points, (width, max(min(0.8 + 1.1 * slope * (width - 1.6), 0.85 * width), least)))
+    least = max(3.2, 1.0 + 0.2 * min(entries, 20), 0 if spec.annotate is None else 5.0)
+    height = max(min(0.8 + 1.1 * slope * (width - 1.6), 0.85 * width), least)
+    return figure_for(
+        spec, points, (width, height + (0.9 if spec.title and points.shapes else 0.4 if spec.title else 0))
+    )
 
 
 def scores(study: Study, spec: PlotSpec) -> Figure:
     components = chosen_components(study, spec, "scores", 2, least=1)
-    return scores_of(study, spec, find_points(study, components, spec.marker, spec.annotate), components)
+    return scores_of(study, spec, find_points(study, components, wanted_by(spec)), components)
 
 
 def scores_of(study: Study, spec: PlotSpec, points: Points, components: list[int]) -> Figure:
-    figure = plane_figure(points, 6.0 if spec.annotate is None else 7.0, spec)
-    axes = figure.add_subplot()
-    at = draw_scores(axes, study, spec, points, components)
-    add_key(figure, axes, points.colours, points.shapes)
-    name_points(figure, axes, study, spec, points, at)
+    roomy = spec.annotate is not None or study.model.preparation.levels.count
+    figure = plane_figure(spec, points, 7.2 if roomy else 6.0)
+    plane = draw_scores(figure.add_subplot(), study, spec, points, components)
+    add_key(figure, plane.axes, points.colours, points.shapes)
+    plane.place(figure)
     return figure
 
 
-def positions(points: Points) -> np.ndarray:
-    """In the plane. A single component is spread out into a strip for each group."""
-    if points.scores.shape[1] > 1:
-        return points.scores[:, :2]
-    strips = points.colours.codes if isinstance(points.colours, Groups) else 0
-    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points.rows))
-    return np.column_stack([points.scores[:, 0], strips + jitter])
+@dataclass(frozen=True)
+class Plane:
+    """Scores that are drawn, and their names, which wait for the figure's layout."""
+
+    axes: Axes
+    at: Matrix
+    names: list[Name]
+    notes: list[str]
+
+    def place(self, figure: Figure, arrows: list[Name] | None = None) -> None:
+        tips = np.array([(name.x, name.y) for name in arrows]) if arrows else None
+        if unplaced := place_names(figure, self.axes, [*(arrows or ()), *self.names], self.at, tips):
+            self.notes.append(
+                f"{counted(unplaced, 'name')} found no room. Those that contribute most went first. For more room, "
+                "give a larger --size, or fewer --names."
+            )
 
 
-def draw_scores(axes: Axes, study: Study, spec: PlotSpec, points: Points, components: list[int]) -> np.ndarray:
-    at, colours = positions(points), points.colours
-    axes.set_xlabel(axis_title(study.model, components[0]))
-    if len(components) > 1:
-        axes.set_ylabel(axis_title(study.model, components[1]))
-        axes.set_aspect("equal", adjustable="datalim")
+def draw_scores(axes: Axes, study: Study, spec: PlotSpec, points: Points, components: list[int]) -> Plane:
+    model, colours, names = study.model, points.colours, list[Name]()
+    axes.set_ylabel(axis_title(model, components[-1]))
+    if len(components) == 1:
+        at = _in_order(axes, points, study.remarks)
     else:
-        names = colours.names if isinstance(colours, Groups) else [""]
-        axes.set_yticks(range(len(names)), short_names(names) if len(names) <= 20 else [""] * len(names))
-        axes.tick_params(left=False)
-    draw_cloud(axes, at, colours, points.shapes)
-    if study.model.centered:
-        axes.axvline(0, color=FAINT, linewidth=0.5, zorder=1)
-        if len(components) > 1:
-            axes.axhline(0, color=FAINT, linewidth=0.5, zorder=1)
-    if spec.ellipses and len(components) > 1:
-        codes = colours.codes if isinstance(colours, Groups) else np.zeros(len(at), np.intp)
-        for group in range(codes.max() + 1):
-            if (outline := ellipse(at[codes == group])) is not None:
-                axes.fill(*outline.T, facecolor=(colour_of(group), 0.07), edgecolor=colour_of(group), linewidth=0.9)
-    axes.margins(0.1 if spec.annotate else 0.05)
-    return at
+        at = points.scores[:, :2]
+        axes.set_xlabel(axis_title(model, components[0]))
+        if not spec.free_axes:
+            axes.set_aspect("equal", adjustable="datalim")
+    shown = np.flatnonzero(~np.isnan(at[:, 0]))
+    draw_cloud(axes, at[shown], colours and colours.take(shown), points.shapes and points.shapes.take(shown))
+    if model.centered:
+        for draw in (axes.axhline, axes.axvline)[: len(components)]:
+            draw(0, color=FAINT, linewidth=0.5, zorder=1)
+    if len(components) > 1:
+        if spec.ellipses:
+            draw_ellipses(axes, at, colours, study.remarks)
+        # Where the colours repeat, and shape is not free to tell the groups apart, only names can.
+        alike = isinstance(colours, Groups) and len(colours.names) > len(palette())
+        if centroids := spec.centroids or (alike and (points.shapes is not None or len(at) > DENSE_FROM)):
+            names += draw_centroids(axes, at, colours)
+        names += draw_levels(axes, study, components, colours.title if colours and centroids else None)
+    elif spec.ellipses or spec.centroids:
+        study.remarks.append("Ellipses and centroids need two components, and one is drawn.")
+    named = _to_name(study, spec, points, components, shown)
+    names += [Name(text, x, y) for text, (x, y) in zip(points.texts(named), at[named], strict=True)]
+    axes.margins(0.1 if names else 0.05)
+    return Plane(axes, at[shown], names, study.remarks)
 
 
-def name_points(figure: Figure, axes: Axes, study: Study, spec: PlotSpec, points: Points, at: np.ndarray) -> None:
-    colours = points.colours
-    if spec.annotate is not None:
-        named = np.array([point for point, name in points.names.items() if name.strip()], np.intp)
-        outermost = named[np.argsort(-np.hypot(*(at[named] - np.median(at, axis=0)).T), kind="stable")]
-        most = _MOST_NAMES if len(at) <= _MOST_NAMES else 30
-        names = [Name(points.names[point], *at[point]) for point in outermost[:most].tolist()]
-        if unnamed := place_names(figure, axes, names, at) + (len(at) > most) * (len(at) - len(names)):
-            study.remarks.append(f"{counted(unnamed, 'point')} had no room for a name. The outermost were named first.")
-    elif isinstance(colours, Groups) and len(colours.names) > len(COLOURS) and (points.shapes or len(at) > DENSE_FROM):
-        # The colours repeat, and shape is not free to tell the groups apart.
-        centres = (np.median(at[colours.codes == group], axis=0) for group in range(len(colours.names)))
-        place_names(figure, axes, [Name(n, *centre) for n, centre in zip(colours.names, centres, strict=True)], at[:0])
+def _in_order(axes: Axes, points: Points, notes: list[str]) -> Matrix:
+    """One component against the rows' date, or else their order."""
+    if not (dates := points.dates):
+        axes.set_xlabel("Row")
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        return np.column_stack([points.rows, points.scores[:, 0]])
+    axes.set_xlabel(short(dates.title, 40))
+    tick_dates(axes.xaxis)
+    if undated := int(np.isnan(dates.values).sum()):
+        notes.append(f'Not drawn: {counted(undated, "row")} with no date in "{dates.title}".')
+    return np.column_stack([dates.values, points.scores[:, 0]])
+
+
+def _to_name(study: Study, spec: PlotSpec, points: Points, components: list[int], shown: Indices) -> Indices:
+    """By their part of the variance that the components hold, which whitening or a rotation would hide."""
+    count = spec.names or 0
+    if spec.names is None and spec.annotate is not None:
+        count = len(shown) if len(shown) <= _ALL_NAMED_UP_TO else _NAMED
+        if count < len(shown):
+            study.remarks.append(f"Named the {count} points that contribute most. For more or fewer, use --names.")
+    if not count:
+        return shown[:0]
+    model = study.model
+    weights = ratio(model.sums_of_squares, model.score_variances)[components]
+    return shown[strongest(points.scores[shown, : len(components)] ** 2 @ weights, count)]
 
 
 def scores3d(study: Study, spec: PlotSpec) -> Figure:
     components = chosen_components(study, spec, "scores3d", 3)
-    points = find_points(study, components, spec.marker)
-    figure = figure_for(points, (6.4, 5.0))
+    points = find_points(study, components, replace(wanted_by(spec), sample=True))
+    figure = figure_for(spec, points, (6.4, 5.0))
     axes = figure.add_subplot(projection="3d")
     draw_scores3d(axes, study, points, components)
     add_key(figure, axes, points.colours and points.colours.take(points.sample), points.shapes)
@@ -126,7 +162,7 @@ def draw_scores3d(axes: Any, study: Study, points: Points, components: list[int]
     axes.set_box_aspect(None, zoom=0.86)
     axes.view_init(elev=20, azim=-58)
     if len(some) < len(points.rows):
-        axes.set_title(sample_caption(points), size=8.5)
+        axes.set_title(sample_caption(points), size="small")
 
 
 def sample_caption(points: Points) -> str:

@@ -1,0 +1,1 @@
+"""One HTML page that holds the whole analysis, can be explored, and loads nothing."""
