@@ -1,6 +1,5 @@
 """A scikit-learn transformer with pcactl's accuracy: `from pca_cli.sklearn import PCA`."""
 
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -18,6 +17,7 @@ from pca_cli.errors import DataError, UsageError
 from pca_cli.jacobi.arrays import Matrix, Vector
 from pca_cli.pca.spec import FitSpec, RouteChoice
 from pca_cli.pca.spectrum import count_reaching
+from pca_cli.tables.spec import Input
 from pca_cli.workflow.arrays import ArrayTable, numbered
 from pca_cli.workflow.fitting import Problem, Purpose
 from pca_cli.workflow.rows import LocalRows
@@ -72,7 +72,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def transform(self, X: Any) -> Matrix:
         check_is_fitted(self)
-        return self._scores(validate_data(self, X, dtype=_FLOATS, reset=False))
+        return self._scores(validate_data(self, X, dtype=_FLOATS, accept_sparse="csr", reset=False))
 
     def inverse_transform(self, X: Any) -> Matrix:
         check_is_fitted(self)
@@ -83,7 +83,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return np.asarray(self.model_.restore(z[:, :kept] * self._score_units[:kept]), z.dtype)
 
     def _fit(self, X: Any) -> Matrix:
-        x: Matrix = validate_data(self, X, dtype=_FLOATS, ensure_min_samples=2)
+        x: Matrix = validate_data(self, X, dtype=_FLOATS, accept_sparse="csr", ensure_min_samples=2)
         (n, p), names = x.shape, getattr(self, "feature_names_in_", None)
         wanted = self._wanted(n, p)
         # Centring leaves n − 1 dimensions, though scikit-learn counts n.
@@ -91,11 +91,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             standardize=self.standardize, robust=self.robust, route=self.route, ddof=1, k=min(wanted or p, n - 1, p)
         )
         purpose = Purpose("kept" if wanted else "all", limits=True)
-        table = ArrayTable(x, numbered(p) if names is None else tuple(names), named=names is not None)
-        problem = Problem.of_rows(LocalRows(table), spec, purpose)
-        if len(problem.set_aside):  # fewer rows may hold fewer components
-            n = problem.scatter.count
-            wanted, spec = wanted and min(wanted, n), replace(spec, k=min(wanted or p, n - 1, p))
+        if isinstance(x, np.ndarray):
+            rows = LocalRows(ArrayTable(x, numbered(p) if names is None else tuple(names), named=names is not None))
+        else:
+            rows = LocalRows.open(Input([x]))
+        problem = Problem.of_rows(rows, spec, purpose)
         spectrum = problem.solve(purpose, spec)
         count = wanted or self._count(spectrum.eigenvalues, problem.scatter.total, n)
         self.model_ = model = PythonModel.of(problem.finished(spectrum, purpose, min(count, n - 1)))
@@ -136,7 +136,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         model = self.model_
         z = model.transform(x)
         if model.k < self.n_components_:
-            z = np.column_stack([z, model.standard(x) @ self.components_[-1]])
+            z = np.column_stack([z, (x @ (last := self.components_[-1] / model.scale)) - model.mean @ last])
         return np.asarray(z / self._score_units if self.whiten else z, x.dtype)
 
     @property
@@ -145,6 +145,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

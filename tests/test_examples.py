@@ -79,6 +79,11 @@ def test_questionnaire():
     assert all(float(found[f"the true {trait} against its component"]) > 0.85 for trait in ("pay", "team", "growth"))
 
 
+def test_single_cells():
+    assert float(results("single_cells.py")["the least share of a component that the types explain"]) > 0.85
+    assert drawn("cells.png")
+
+
 def test_pipeline():
     out, unseen = run("pipeline.sh"), np.arange(2, 152) % 5 == 0
     scores = make_pipeline(StandardScaler(), PCA(2)).fit(IRIS_VALUES[~unseen]).transform(IRIS_VALUES)

@@ -7,7 +7,8 @@ import numpy as np
 
 from pca_cli.analysis.horn import noise_eigenvalues
 from pca_cli.analysis.sufficiency import sufficient_count
-from pca_cli.jacobi.arrays import EPS, Vector
+from pca_cli.jacobi.arrays import EPS, Matrix, Vector
+from pca_cli.pca.centred_sparse import CentredSparse
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import count_reaching
@@ -62,7 +63,7 @@ def choose(scatter: Scatter, eigenvalues: Vector, spec: FitSpec) -> Choice:
     elif scatter.dependencies:  # a column's levels are related by construction, which the other test would find
         recommended, reason = parallel, "parallel analysis finds that many larger than unrelated columns would give"
     else:
-        sufficiency, ratios = sufficient_count(scatter.matrix, scatter.factored, n - 1, values[values > 0])
+        sufficiency, ratios = sufficient_count(*_dense_form(scatter), n - 1, values[values > 0])
         thresholds = values[: len(ratios)] / np.maximum(ratios, EPS)
         recommended, reason = _recommended(sufficiency, values, by_variance, target)
     return Choice(
@@ -127,3 +128,10 @@ def minka(values: Vector, n: float) -> int | None:
         hessian = fixed + (p - k) * log_gaps(1 / noise, 1 / values[:k]) + free * math.log(n)
         evidence.append(prior + likelihood + ((free + k) * math.log(2 * math.pi) - hessian - k * math.log(n)) / 2)
     return int(np.argmax(evidence)) + 1 if evidence else None
+
+
+def _dense_form(scatter: Scatter) -> tuple[Matrix, bool]:
+    """The co-moments or a factor of them, and which it is."""
+    if isinstance(scatter.matrix, CentredSparse) and not scatter.wide:
+        return scatter.covariance * scatter.divisor, False
+    return np.asarray(scatter.matrix), scatter.factored

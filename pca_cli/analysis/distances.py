@@ -3,12 +3,14 @@
 A row with gaps is judged by the cells that it has, since a filled cell says nothing about the row.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from pca_cli.jacobi.arrays import EPS, Mask, Matrix, Vector
+from pca_cli.pca.model import Model
 
 _CELLS = 2**20  # of a rows × k × p array, worked on at once
 _LEAST_RIDGE = 1e-10  # keeps the regression solvable on data of exactly low rank
@@ -92,3 +94,22 @@ class Plane:
         held = ~gaps @ self.unexplained.T * np.maximum(present - k, 0) / np.maximum(present, 1)
         whole = self.unexplained.sum(axis=1) * (p - k) / p
         return np.asarray(np.divide(whole, held, out=np.zeros_like(held), where=held > 0))
+
+
+def sparse_distances(model: Model, plane: Plane, x: Matrix) -> Distances:
+    """Q is ‖x‖² − ‖z‖² here, which a few components of thousands of sparse features cannot cancel."""
+    z = replace(model, whitened=False, turn=None).scores(x) if model.whitened or model.turn else model.scores(x)
+    q = np.maximum(model.squared_lengths(x) - np.einsum("ij,ij->i", z, z), 0)
+    return Distances(z**2 @ plane.precision, q, z, cast(Matrix, _Residuals(model, x, z)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Residuals:
+    """They are dense, so only the rows that are asked for are worked out."""
+
+    model: Model
+    x: Matrix
+    z: Matrix
+
+    def __getitem__(self, rows: np.ndarray) -> Matrix:
+        return np.asarray(self.model.standard(self.x[rows]) - self.z[rows] @ self.model.components)

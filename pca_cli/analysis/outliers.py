@@ -1,5 +1,6 @@
 """Why a row is an outlier: the features that make up its T² or its Q."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,10 @@ class Causes(NamedTuple):
     features: Indices
     shares: Matrix  # of the statistic
     signs: Indices  # 1 where the cell is too high, and −1 where it is too low
+
+    @classmethod
+    def joined(cls, parts: Iterable["Causes"]) -> "Causes":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def causes_of_q(found: Distances, rows: Indices) -> Causes:

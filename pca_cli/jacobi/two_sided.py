@@ -28,6 +28,9 @@ def diagonalize(
     if basis is not None:
         a = v.T @ a @ v
         a = (a + a.T) / 2
+        # A direction with no variance has only rounding noise in its row, and would be rotated against every other.
+        void = (abs(a) <= floors[:, None] * floors).all(axis=0)
+        a[void], a[:, void] = 0, 0
     return rounds(_Symmetric(np.array(a, dtype=np.float64, order="F"), floors), v, settings, basis is not None)
 
 

@@ -1,32 +1,36 @@
 """The leading components of a large problem: a block Krylov space, and the Jacobi core on the projection."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from pca_cli import progress
 from pca_cli.jacobi.arrays import EPS, Matrix, Vector
 from pca_cli.jacobi.one_sided import orthogonalize
 from pca_cli.jacobi.two_sided import diagonalize
 from pca_cli.limits import require_memory
+from pca_cli.pca.centred_sparse import LARGEST_SIDE, CentredSparse
+from pca_cli.pca.lanczos import leading_pairs
 from pca_cli.pca.routes import TRUSTED_ERROR, Setup, finish, from_rows
 from pca_cli.pca.scatter import Scatter
 from pca_cli.pca.spec import DEFAULT_K, FitSpec, Route
 from pca_cli.pca.spectrum import Spectrum, count_wanted
 
-_SEED = 0
-_RESIDUAL = 1e-10  # ‖Av − λv‖/λ. The eigenvalue's own error is about the square of this
 _SPARE = 6  # extra vectors in a block, which speed up the last wanted one
+_K_FOR_A_SHARE, _MOST_FOR_A_SHARE = 24, 1200  # under --variance: a guess at k, and the vectors that may be held
+_SPARSE_WIDTH = 8
+_DENSE_ADVANTAGE = 1000  # the dense multiplications that take as long as all of a search's work on one stored value
 
 
 def solve_leading(scatter: Scatter, spec: FitSpec) -> Spectrum | None:
     """The components that `spec` keeps, or None where they span too many decades to be found this way."""
-    size = scatter.side
-    found = _krylov(scatter, spec)
+    found = _search(scatter, spec)
     if found is None:
+        covariance, size = scatter.covariance, scatter.side
         require_memory(4 * size**2, f"Solving a flat spectrum of {size:,} components", "Use --top or --columns.")
-        values, vectors = np.linalg.eigh(scatter.covariance)
+        progress.report("Solving a flat spectrum")
+        values, vectors = np.linalg.eigh(covariance)
         found = values[::-1], vectors[:, ::-1]
     estimates, k = found[0], count_wanted(found[0], scatter.total, spec)
     if k >= scatter.most or not EPS * estimates[0] < TRUSTED_ERROR * estimates[k - 1]:
@@ -34,73 +38,54 @@ def solve_leading(scatter: Scatter, spec: FitSpec) -> Spectrum | None:
     basis = np.ascontiguousarray(found[1][:, k - 1 :: -1])  # rising, the order that the rotations keep
     if scatter.wide:
         basis = from_rows(scatter, basis[:, ::-1])[:, ::-1]
-    if scatter.factored:
-        columns = scatter.matrix @ basis
-        projected = columns.T @ columns / scatter.divisor
-    else:
-        projected = basis.T @ scatter.covariance @ basis
-    if spec.route == "svd":
-        solver = partial(orthogonalize, columns)
-    else:
-        solver = partial(diagonalize, (projected + projected.T) / 2)
     route: Route = "svd" if spec.route == "svd" else "evd"
+    if route == "svd":
+        solver = partial(orthogonalize, scatter.matrix @ basis)
+    else:
+        if scatter.wide or _through_rows(scatter, spec):
+            columns = scatter.matrix @ basis
+            projected = columns.T @ columns / scatter.divisor
+        else:
+            projected = basis.T @ scatter.covariance @ basis
+        solver = partial(diagonalize, (projected + projected.T) / 2)
     spectrum = finish(Setup(route, scatter, solver, k, True, basis.__matmul__), spec)
     reason = f"the {k} leading components of {scatter.most:,} were wanted, and ε·λ₁/λₖ is under {TRUSTED_ERROR:g}"
     solving = replace(spectrum.solving, leading_only=True, reason=reason)
     return replace(spectrum, solving=solving, next_eigenvalue=float(estimates[k]))
 
 
-def _krylov(scatter: Scatter, spec: FitSpec) -> tuple[Vector, Matrix] | None:
-    """Block Lanczos with full reorthogonalisation: Ritz values and vectors, or None once `eigh` is cheaper.
-
-    Golub & Van Loan, §10.3.6.
-    """
-    size, width = scatter.side, (spec.k or (24 if spec.variance else DEFAULT_K)) + _SPARE
-    multiply, most = _operator(scatter, width), size // 3
-    random = np.random.default_rng(_SEED)
-    # Vectors are rows here: a thin block on the left is the product that BLAS does fastest.
-    q, aq, t = np.empty((most, size)), np.empty((most, size)), np.zeros((most, most))
-    block, check_at, last = random.uniform(-1, 1, (width, size)), 2 * width, (0, np.inf)
-    for end in range(width, most + 1, width):
-        start = end - width
-        for _ in range(2):  # twice, because one pass leaves what cancellation has magnified
-            block = np.linalg.qr((block - block @ q[:start].T @ q[:start]).T)[0].T
-        if start and abs(block @ q[:start].T).max() > size * EPS:
-            return None  # the space has run out of directions
-        q[start:end] = block
-        aq[start:end] = block = multiply(q[start:end])
-        t[start:end, :end] = block @ q[:end].T
-        if end < check_at:
-            continue
-        check_at = end + end // 5
-        values, y = np.linalg.eigh(t[:end, :end])
-        values, y = values[::-1], y[:, ::-1]
-        k = count_wanted(values * scatter.total, scatter.total, spec)  # the estimates only rise, so k only falls
-        if k >= end:
-            # The share that is still lacking needs at least this many more, were each as large as the middle one.
-            lacking = (spec.variance or 0) - values.sum()
-            if lacking > (most / 2 - end) * values[end // 2]:
-                return None
-            continue
-        wanted = np.ascontiguousarray(y[:, :k].T)
-        vectors = wanted @ q[:end]
-        residuals = np.linalg.norm(wanted @ aq[:end] - values[:k, None] * vectors, axis=1)
-        excess = float((residuals / (_RESIDUAL * abs(values[:k]) + 32 * EPS * values[0])).max())
-        if excess <= 1:
-            # A block finds at most `width` copies of a repeated eigenvalue, so more may be hiding.
-            repeated = k > width and np.isclose(values[: k - width + 1], values[width - 1 : k], 1e-6, 0).any()
-            return None if repeated else (values * scatter.total, vectors.T)
-        # Give up early if even three times the present rate of progress would not arrive in time.
-        if end >= 4 * width and np.log(excess) * (end - last[0]) > 3 * np.log(last[1] / excess) * (most - end):
-            return None
-        last = end, excess
-    return None
+def _likely_k(spec: FitSpec) -> int:
+    return spec.k or (_K_FOR_A_SHARE if spec.variance else DEFAULT_K)
 
 
-def _operator(scatter: Scatter, width: int) -> Callable[[Matrix], Matrix]:
-    """Rows ↦ rows·A/trace(A), for A on the small side. Dividing keeps the residuals' squares in range."""
-    # Forming A costs as much as side/(4·width) products with the data, and after that each is nearly free.
-    if not scatter.factored or scatter.side < 48 * width:
-        return lambda rows: rows @ scatter.covariance / scatter.total
+def _through_rows(scatter: Scatter, spec: FitSpec) -> bool:
+    """Whether to multiply by the data twice each time. After forming the covariance, a product is nearly free."""
+    width = _likely_k(spec) + _SPARE
+    if isinstance(x := scatter.matrix, CentredSparse):
+        cells = x.shape[0] * x.shape[1]
+        return scatter.side > LARGEST_SIDE or cells * scatter.side > _DENSE_ADVANTAGE * x.stored * width
+    return scatter.factored and scatter.side >= 48 * width
+
+
+def _search(scatter: Scatter, spec: FitSpec) -> tuple[Vector, Matrix] | None:
+    """Estimates of the leading eigenvalues, and their vectors on the small side. None where `eigh` is cheaper."""
+    size, k, through_rows = scatter.side, _likely_k(spec), _through_rows(scatter, spec)
     x = scatter.matrix.T if scatter.wide else scatter.matrix
-    return lambda rows: rows @ x.T @ x / (scatter.divisor * scatter.total)
+
+    def multiply(rows: Matrix) -> Matrix:  # dividing by the trace keeps the residuals' squares in range
+        if through_rows:
+            return rows @ x.T @ x / (scatter.divisor * scatter.total)
+        return rows @ scatter.covariance / scatter.total
+
+    def wanted(shares: Vector) -> int:  # the estimates only rise, so under --variance k only falls
+        return count_wanted(shares, 1.0, spec)
+
+    search = partial(leading_pairs, multiply, size, wanted, spec.variance)
+    if through_rows and isinstance(x, CentredSparse):
+        # A sparse product costs by the vector, and narrow blocks need fewer vectors in all.
+        room = min(_MOST_FOR_A_SHARE if spec.variance else 3 * k + 20 * _SPARSE_WIDTH, size // 2)
+        found = search(min(k + _SPARE, _SPARSE_WIDTH), room, restarts=True)
+        found = found or search(k + _SPARE, min(6 * (k + _SPARE), size // 2), restarts=True)
+    else:
+        found = search(k + _SPARE, size // 3, restarts=False)
+    return found and (found[0] * scatter.total, found[1])

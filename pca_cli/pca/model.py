@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 
 from pca_cli.errors import DataError, UsageError
-from pca_cli.jacobi.arrays import Matrix, Vector, frozen
+from pca_cli.jacobi.arrays import Mask, Matrix, Vector, frozen
 from pca_cli.pca.preparation.sequence import Preparation
 from pca_cli.pca.simple_structure import SimpleStructure
 from pca_cli.pca.spec import RotationMethod, Route
 from pca_cli.pca.spectrum import Solving
 from pca_cli.pca.summary import SMALL_TABLE, centred_slabs
+from pca_cli.sparse_block import SparseBlock
 from pca_cli.wording import component_name
 
 # A mean within this many sd of zero costs a score under two digits of its sixteen, if it comes off afterwards.
@@ -205,19 +206,38 @@ class Model:
         return np.ascontiguousarray(self.weights / self.scale[:, None])
 
     @cached_property
-    def _mean_is_small(self) -> bool:
-        return bool((abs(self.mean) <= _SMALL_MEAN * self.scale * np.sqrt(self.variances))[self.variances > 0].all())
+    def _large_means(self) -> Mask:
+        return (abs(self.mean) > _SMALL_MEAN * self.scale * np.sqrt(self.variances)) & (self.variances > 0)
 
     def scores(self, prepared: Matrix, out: Matrix | None = None) -> Matrix:
         weights = self._raw_weights
         z = np.empty((len(prepared), self.k)) if out is None else out
+        if isinstance(prepared, SparseBlock):
+            # Only the few columns with a large mean must be dense, to be centred first.
+            large = self._large_means
+            small = np.where(large[:, None], 0, weights) if large.any() else weights
+            z = prepared.stored @ small - self.mean @ small
+            z += (prepared[:, np.flatnonzero(large)] - self.mean[large]) @ weights[large] if large.any() else 0
+            z[~prepared.usable] = np.nan
+            return np.asarray(z)
         if prepared.size <= SMALL_TABLE:
             return np.matmul(prepared - self.mean, weights, z)
-        if self._mean_is_small and prepared.dtype == np.float64:
+        if not self._large_means.any() and prepared.dtype == np.float64:
             return np.subtract(np.matmul(prepared, weights, z), self.mean @ weights, z)
         for start, x in centred_slabs([prepared], self.mean):
             np.matmul(x, weights, z[start : start + len(x)])
         return z
+
+    def squared_lengths(self, prepared: Matrix) -> Vector:
+        """Of the rows of X̃."""
+        if not isinstance(prepared, SparseBlock):
+            x = self.standard(prepared)
+            return np.asarray(np.einsum("ij,ij->i", x, x))
+        large, stored = self._large_means, prepared.stored
+        precision, mean = np.where(large, 0, self.scale**-2.0), self.mean[stored.indices]
+        own = prepared.with_values(stored.data * (stored.data - 2 * mean)).stored @ precision + self.mean**2 @ precision
+        apart = ((prepared[:, np.flatnonzero(large)] - self.mean[large]) / self.scale[large]) ** 2
+        return np.where(prepared.usable, own + apart.sum(axis=1), np.nan)
 
     def restore(self, scores: Matrix) -> Matrix:
         """The rows that these scores stand for, in the original units."""

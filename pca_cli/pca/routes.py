@@ -65,8 +65,8 @@ def _route_two(scatter: Scatter, warm: bool) -> Setup:
         q, upper = np.linalg.qr(r[:, order].T)
         q = q[np.argsort(order)]
         r, floors, lift = upper.T, np.sqrt(floors**2 @ q**2), q.__matmul__
-    elif len(r) > r.shape[1]:
-        r = triangle(r)
+    else:
+        r = triangle(r) if len(r) > r.shape[1] else np.asarray(r)
     solver = partial(orthogonalize, r, floors=floors, basis=warm_start.for_factor(r, floors) if warm else None)
     return Setup("svd", scatter, solver, r.shape[1], warm, lift)
 

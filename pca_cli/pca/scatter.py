@@ -8,6 +8,7 @@ import numpy as np
 
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import EPS, Mask, Matrix, Vector
+from pca_cli.pca.centred_sparse import CentredSparse
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.summary import Summary
 from pca_cli.wording import counted
@@ -109,6 +110,11 @@ class Scatter:
     def side(self) -> int:
         return int(min(self.matrix.shape))
 
+    def row_squares(self) -> Vector:
+        """Where the matrix is the rows themselves."""
+        x = self.matrix
+        return x.row_squares() if isinstance(x, CentredSparse) else np.asarray(np.einsum("ij,ij->i", x, x))
+
     @property
     def noise(self) -> float:
         """u, the relative rounding error that summing and rotating may leave."""
@@ -119,6 +125,9 @@ class Scatter:
         """X̃ᵀX̃/(n − ddof), or for wide data X̃X̃ᵀ/(n − ddof), which has the same eigenvalues."""
         if not self.factored:
             return self.matrix / self.divisor
+        if isinstance(self.matrix, CentredSparse):
+            products = self.matrix.inner_products()
+            return np.divide(products, self.divisor, products)
         x = self.matrix.T if self.wide else self.matrix
         return x.T @ x / self.divisor
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from typing import cast
 
 import numpy as np
 
 from pca_cli.jacobi.arrays import Mask, Matrix, Vector
+from pca_cli.pca.centred_sparse import CentredSparse
 
 # Up to this many cells are summed in one fixed order, so that how a file was saved changes not even the last bit.
 SMALL_TABLE = 2**15
 _SLAB_CELLS = 2**16  # half a megabyte, which stays in a core's own cache between centring and multiplying
-_SLAB_ROWS = 1024  # at least, or adding up the p × p products would cost more than making them
+_SLAB_ROWS = 2048  # at least, or adding up the p × p products would cost more than making them
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,8 @@ class Summary:
     @property
     def squares(self) -> Vector:
         """The diagonal of the co-moments."""
+        if isinstance(self.matrix, CentredSparse):
+            return self.matrix.squares
         return np.einsum("ij,ij->j", self.matrix, self.matrix) if self.factored else np.diag(self.matrix)
 
     def merge(self, other: "Summary") -> "Summary":
@@ -71,10 +76,13 @@ class Summary:
         return replace(self, weight=float(self.count), matrix=self.matrix * (np.sqrt(gain) if self.factored else gain))
 
     def multiplied(self) -> "Summary":
-        return replace(self, matrix=self.matrix.T @ self.matrix, factored=False) if self.factored else self
+        x = np.asarray(self.matrix)
+        return replace(self, matrix=x.T @ x, factored=False) if self.factored else self
 
     def uncentred(self) -> "Summary":
         """The same rows measured from zero: XᵀX = X̃ᵀX̃ + n·x̄x̄ᵀ."""
+        if not self.mean.any():
+            return self
         row, zero = np.sqrt(self.weight) * self.mean, np.zeros_like(self.origin)
         matrix = _compress(np.vstack([self.matrix, row])) if self.factored else self.matrix + np.outer(row, row)
         return replace(self, origin=zero, offset=zero, varies=self.varies | (row != 0), matrix=matrix)
@@ -108,6 +116,14 @@ def summarize(
     return Summary(len(x), float(w.sum()), origin, offset, varies, matrix, factored, whole)
 
 
+def summarize_sparse(parts: list[Matrix], weights: Vector | None, center: bool) -> Summary:
+    """The stored values stand as the factor. Without `center` they are measured from zero. It empties `parts`."""
+    factor, mean = CentredSparse.of(parts, weights, center)
+    n, whole = len(factor), weights is None or bool((weights == np.floor(weights)).all())
+    weight = float(n if weights is None else weights.sum())
+    return Summary(n, weight, mean, np.zeros_like(mean), factor.squares > 0, cast(Matrix, factor), True, whole)
+
+
 def _in_one_pass(parts: list[Matrix], row: Vector) -> Summary | None:
     """Co-moments about a guess at the mean, less n·ddᵀ for the guess's error d, with no centred copy of the whole.
 
@@ -133,7 +149,7 @@ def _in_one_pass(parts: list[Matrix], row: Vector) -> Summary | None:
 def centred_slabs(parts: list[Matrix], origin: Vector) -> Iterator[tuple[int, Matrix]]:
     """Each slab's first row within its part, and its rows less `origin`. One buffer holds them all in turn."""
     p, by_column = len(origin), parts[0].strides[0] < parts[0].strides[1]
-    height = min(max(_SLAB_CELLS // p, min(_SLAB_ROWS, 16 * _SLAB_CELLS // p), 1), max(map(len, parts)))
+    height = min(max(_SLAB_CELLS // p, min(_SLAB_ROWS, 32 * _SLAB_CELLS // p), 1), max(map(len, parts)))
     buffer = np.empty((height, p), order="F" if by_column else "C")
     # numpy pays for each row that it starts on, so short rows are subtracted from as one long one.
     repeated = origin if by_column or height * p > _SLAB_CELLS else np.tile(origin, (height, 1))
@@ -159,4 +175,6 @@ def _compress(factor: Matrix) -> Matrix:
 
 def triangle(a: Matrix) -> Matrix:
     """R of A = Q·R."""
+    if isinstance(a, CentredSparse):
+        return reduce(lambda r, slab: _compress(np.vstack([r, slab])), a.slabs(), np.empty((0, a.shape[1])))
     return np.asarray(np.linalg.qr(a, mode="r"))

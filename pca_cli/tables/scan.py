@@ -69,7 +69,7 @@ def batch_of(plan: Plan, part: Part) -> Batch:
     p, weighted = len(layout.feature_order), bool(layout.having(Role.WEIGHTS))
     carried = [column for j, column in zip(layout.text, cells.text, strict=True) if layout.roles[j] is not Role.EMPTY]
     marks = [source.carried_mark(j) or "." for j in part.places[layout.carried].tolist()]
-    supplementary = values[:, p : values.shape[1] - weighted]
+    supplementary = np.asarray(values[:, p : values.shape[1] - weighted])
     if plan.sheet and layout.carried_row_names is not None:
         rows = plan.sheet.find(carried[layout.carried_row_names])
         carried, marks = carried + plan.sheet.cells(rows), [*marks, *plan.sheet.marks]

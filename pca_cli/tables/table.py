@@ -69,6 +69,10 @@ class Table:
         return all(source.float32 for source in self.plan.sources)
 
     @property
+    def sparse(self) -> bool:
+        return any(source.sparse for source in self.plan.sources)
+
+    @property
     def tiny(self) -> bool:
         """Whether the first look saw all of it."""
         return self.plan.tiny

@@ -13,6 +13,7 @@ import polars as pl
 
 from pca_cli.errors import DataError, UsageError
 from pca_cli.limits import require_memory
+from pca_cli.sparse_block import stacked
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.columns.matching import Wanted
 from pca_cli.tables.columns.selection import Names
@@ -42,11 +43,19 @@ def transposed(sources: Sequence[Source], reading: ReadSpec, select: SelectSpec,
     names = [name for index, name in rows.items() if index not in texts]
     if not names:
         raise DataError(f"--exclude-rows leaves no rows of {upright.name}.")
-    values = np.concatenate(parts)
-    values = values[[index not in texts for index in rows]] if texts else values
     labels = [pl.Series(cells, dtype=pl.String) for cells in (upright.features, *texts.values())]
     described = [rows[index] for index in texts]
-    source = ArraySource(values.T, upright.name, [SAMPLE, *described, *names], labels)
+    source: ArraySource
+    if upright.sparse:
+        from pca_cli.tables.sources.sparse import SparseSource
+
+        turned_matrix, kind = stacked(parts).T.tocsr(), sources[0].facts()["format"]
+        source = SparseSource(turned_matrix, upright.name, ReadSpec(), kind, [SAMPLE, *names], labels)
+    else:
+        values = np.concatenate(parts)
+        values = values[[index not in texts for index in rows]] if texts else values
+        source = ArraySource(values.T, upright.name, [SAMPLE, *described, *names], labels)
+        source.annotations = None if sources[0].annotations is None else len(labels)
     source.unit, source.float32, source.decimal = SAMPLE, upright.float32, sources[0].decimal or "."
     if described:
         note = f"Carried as text that describes the samples: {listed(described)}."
@@ -91,7 +100,7 @@ def _found(names: Names, item: str) -> Sequence[int]:
 
 def _load(table: Table, batches: Iterator[Batch]) -> tuple[list[np.ndarray], dict[int, str]]:
     """The rows that are not excluded, and the name of each by its index."""
-    parts, names = [], dict[int, str]()
+    parts, names, held = [], dict[int, str](), 0
     for batch in batches:
         rows = np.arange(len(batch)) if batch.excluded is None else np.flatnonzero(~batch.excluded)
         parts.append(batch.values[rows])
@@ -100,5 +109,6 @@ def _load(table: Table, batches: Iterator[Batch]) -> tuple[list[np.ndarray], dic
             i: name.strip() or f"row{i + 1}" for i, name in zip((batch.start + rows).tolist(), given, strict=True)
         }
         job = f"Transposing {len(names):,} rows of {table.name}"
-        require_memory(3 * len(names) * len(table.features), job, "Choose fewer samples with --columns.")
+        held += parts[-1].nbytes
+        require_memory(3 * held / 8, job, "Choose fewer samples with --columns.")
     return parts, names

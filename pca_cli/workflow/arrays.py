@@ -17,6 +17,7 @@ from pca_cli.workflow.threads import in_threads
 
 _CELLS = 2**20  # in a batch: enough to repay handing it to a thread
 _LEAST_ROWS = 256
+_ROWS_FOR_A_FEATURE = 8  # in a batch, or merging its p × p summary would cost as much as making it
 
 
 @lru_cache(4)
@@ -37,7 +38,7 @@ class ArrayTable:
     carried = na = notes = tuple[str, ...]()
     categorical = supplementary = supplementary_numbers = descriptions = tuple[int, ...]()
     row_names = None
-    transposed = costly = False
+    transposed = costly = sparse = False
 
     @classmethod
     def of(cls, data: Input) -> "ArrayTable | None":
@@ -65,7 +66,7 @@ class ArrayTable:
         return self.values.size <= _CELLS or self.rows < len(self.features)
 
     def batches(self) -> Iterator[Batch]:
-        step = max(self.rows if self.tiny else _CELLS // len(self.features), _LEAST_ROWS)
+        step = max(self.rows if self.tiny else _CELLS // len(self.features), _ROWS_FOR_A_FEATURE * len(self.features))
         for start in range(0, self.rows, step):
             x, complete = without_infinities(self.values[start : start + step])
             lines, share = range(start + 1, start + len(x) + 1), (start + len(x)) / self.rows

@@ -31,8 +31,7 @@ def calibrated(model: Model, rows: Rows, spec: FitSpec, scatter: Scatter, counts
         return model
     holds_rows = scatter.factored and len(scatter.matrix) == counts.used == counts.weight and spec.center
     if holds_rows and model.discarded_variance > _RESOLVED * model.total_variance:
-        x = scatter.matrix
-        q = np.einsum("ij,ij->i", x, x)[:, None] - np.cumsum((model.components @ x.T).T ** 2, axis=1)
+        q = scatter.row_squares()[:, None] - np.cumsum((model.components @ scatter.matrix.T).T ** 2, axis=1)
         return replace(model, q_fitted=moments(np.maximum(q, 0), None))
     sample = rows.run(partial(sampled, steps=model.preparation.steps))
     return replace(model, q_fitted=moments(plane_of(model).nested(model.standard(sample.x))[1], sample.weights))

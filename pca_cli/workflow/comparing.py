@@ -44,9 +44,8 @@ def compare_routes(problem: Problem) -> Comparison:
         results.append(RouteResult.of(model, seconds, axes[-1], problem.scatter))
     difference, subspaces = axis_difference(axes[0], axes[1], model)
     if isinstance(problem.rows, LocalRows):
-        gaps = problem.rows.each_prepared(
-            model.preparation, lambda prepared: np.max(abs(model.standard(prepared.rows) @ difference), initial=0)
-        )
+        apart = replace(model, components=difference.T, whitened=False, turn=None)
+        gaps = problem.rows.each_prepared(model.preparation, lambda p: np.max(abs(apart.scores(p.rows)), initial=0))
     else:  # a matrix has no rows, but it gives the sd of the scores' differences
         gaps = np.sqrt(abs((problem.scatter.covariance @ difference * difference).sum(axis=0)))
     return Comparison(results[0], results[1], float(max(gaps)), subspaces)

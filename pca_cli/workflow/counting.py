@@ -14,6 +14,7 @@ from pca_cli.pca.preparation.sequence import Preparation
 from pca_cli.pca.preparation.step import Cells
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import falling
+from pca_cli.sparse_block import SparseBlock
 from pca_cli.wording import counted, listed
 from pca_cli.workflow.passes import Prepared, counts
 
@@ -52,7 +53,9 @@ class RowCounts:
             gaps &= offered[:, None]
             found = replace(found, gaps=gaps.sum(axis=0), with_gaps=int(gaps.any(axis=1).sum()))
         if used and spec.log2 and not spec.normalize:
-            sums = np.nansum(raw.x, axis=1)[prepared.fitted]
+            sums = (raw.x.stored.sum(axis=1) if isinstance(raw.x, SparseBlock) else np.nansum(raw.x, axis=1))[
+                prepared.fitted
+            ]
             found = replace(found, totals=(sums.min(), sums.max()))
         if used > 1 and spec.normalize and not spec.log2 and batch.start == 0:
             rows = np.flatnonzero(prepared.fitted)[: _SAMPLE_CELLS // max(raw.x.shape[1], 1) + 2]

@@ -72,9 +72,12 @@ def raw_stats(scan: Pass) -> ColumnStats:
     """Of the features and the supplementary numbers as they were read, over the rows that count."""
 
     def of_batch(batch: Batch) -> ColumnStats:
-        values = np.hstack([batch.values, batch.supplementary]) if batch.supplementary.size else batch.values
         rows = counts(batch)
-        return ColumnStats.of(values if rows.all() else values[rows], weights_of(batch, rows))
+        parts = (
+            ColumnStats.of(x if rows.all() else x[rows], weights_of(batch, rows))
+            for x in (batch.values, batch.supplementary)
+        )
+        return ColumnStats(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     with np.errstate(over="ignore", invalid="ignore"):
         return reduce(ColumnStats.merge, scan.map(of_batch, scan.batches))
@@ -108,7 +111,10 @@ def between_features(scatter: Scatter) -> Matrix:
     """Their covariances, which are correlations when they are standardised."""
     p = len(scatter.sd)
     require_memory(16 * p * p, f"The covariance of {p:,} features", "Choose fewer with --columns or --top.")
-    return scatter.matrix.T @ scatter.matrix / scatter.divisor if scatter.wide else scatter.covariance
+    if not scatter.wide:
+        return scatter.covariance
+    x = np.asarray(scatter.matrix)
+    return x.T @ x / scatter.divisor
 
 
 def _most_correlated(scatter: Scatter, features: tuple[str, ...]) -> list[tuple[str, str, float]]:

@@ -18,6 +18,7 @@ from pca_cli.pca.scatter import NO_LEVELS, Scatter
 from pca_cli.pca.spec import DEFAULT_K, FitSpec
 from pca_cli.pca.spectrum import Spectrum
 from pca_cli.pca.strategy import Extent, Rounds, find_spectrum
+from pca_cli.sparse_block import NARROW
 from pca_cli.tables.spec import Input, SelectSpec
 from pca_cli.workflow.cache import Rereading
 from pca_cli.workflow.counting import RowCounts
@@ -70,7 +71,8 @@ class Problem:
         if categorical and not spec.center:
             raise UsageError("--no-center has no meaning for --categorical, whose levels are centred.\nLeave it out.")
         spec = replace(spec, standardize=True) if categorical else spec
-        spec = replace(spec, robust=True) if purpose.robust and spec.robust is None else spec
+        if spec.robust or (purpose.robust and spec.robust is None):
+            spec = replace(spec, robust=can_be_robust(rows.provenance, spec))
         screened = _screened(rows, spec, categorical, purpose.components) if spec.robust else None
         # A level that only outliers have must still be known, or they could not be scored.
         levels = Preparation((), screened.steps).step(Categories) if screened else None
@@ -154,6 +156,18 @@ class Problem:
         from pca_cli.workflow.calibrating import calibrated
 
         return calibrated(model, self.screened or self.rows, spec, self.scatter, self.counts)
+
+
+def can_be_robust(provenance: Provenance, spec: FitSpec) -> bool:
+    """The screen works on every cell of a row. Where that was asked for and cannot be, say so."""
+    if not provenance.sparse or min(spec.top or len(provenance.features), len(provenance.features)) <= NARROW:
+        return True
+    if spec.robust:
+        raise UsageError(
+            f"--robust works on every cell, and this sparse table has {len(provenance.features):,} features.\n"
+            f"Leave it out, or keep at most {NARROW:,} with --top."
+        )
+    return False
 
 
 def _screened(rows: Rows, spec: FitSpec, categorical: bool, k: int) -> "Screened":

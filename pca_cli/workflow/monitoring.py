@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pca_cli.analysis.distances import Distances, Plane
+from pca_cli.analysis.distances import Distances, Plane, sparse_distances
 from pca_cli.analysis.limits import Limits, find_limits, plane_of
 from pca_cli.analysis.outliers import Causes, causes_of_q, causes_of_t2
 from pca_cli.jacobi.arrays import Indices, Mask, Vector
 from pca_cli.pca.model import Model
+from pca_cli.sparse_block import NARROW, is_wide_sparse
 from pca_cli.tables.batch import Batch
-from pca_cli.workflow.fitting import Problem
+from pca_cli.workflow.fitting import Problem, can_be_robust
 from pca_cli.workflow.masking import Ruled, ruled_components
 from pca_cli.workflow.passes import Pass, Prepared
 from pca_cli.workflow.projecting import write_rows
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 COLUMNS = ("T2", "Q", "flag")
 _FLAGS = ["ok", "T2", "Q", "T2+Q", "not scored"]
+_CAUSE_CELLS = 2**17  # worked on at once, so that they stay in the cache
 _LARGEST = np.finfo(np.float64).max
 
 
@@ -53,11 +55,13 @@ class Monitor:
     def of(cls, study: Study, alpha: float) -> "Monitor":
         """Outliers among the fitted rows hide each other, so unless told not to, this fits them again robustly."""
         rows, model, problem, select = study.rows, study.model, study.problem, study.data.select
-        if problem and problem.spec.robust is None:
+        if problem and problem.spec.robust is None and can_be_robust(problem.provenance, problem.spec):
             purpose = replace(study.purpose, limits=True, robust=True, components=model.k)
             problem = Problem.of_rows(rows, problem.spec, purpose, bool(problem.preparation.categorical))
             model = problem.fit(purpose)
             study.remarks += problem.screened.notes() if problem.screened else []
+        if problem and not problem.spec.robust and not can_be_robust(problem.provenance, problem.spec):
+            study.remarks.append(f"These figures are the classical ones. For a robust fit, use --top {NARROW} or less.")
         kept_out = problem and (select.exclude_rows or select.weights or len(problem.set_aside))
         unfitted = find_limits(model, alpha, True) if kept_out else None
         return cls(rows, model, problem, alpha, find_limits(model, alpha, problem is None), unfitted)
@@ -79,7 +83,10 @@ class Monitor:
         preparation, batch = self.model.preparation, prepared.batch
         gaps = filled_cells(preparation, Pass(self.rows.table, iter(())).cells(preparation, batch))
         with np.errstate(over="ignore", invalid="ignore"):
-            distances = self.plane.distances(self.model.standard(prepared.x), gaps)
+            if is_wide_sparse(prepared.x) and gaps is None:
+                distances = sparse_distances(self.model, self.plane, prepared.x)
+            else:
+                distances = self.plane.distances(self.model.standard(prepared.x), gaps)
             for statistic in (distances.t2, distances.q):
                 # A row so wild that its squares overflow is still an outlier.
                 statistic[~np.isfinite(statistic)] = _LARGEST
@@ -140,8 +147,9 @@ def find_outliers(monitor: Monitor) -> Outliers:
         names = [] if column is None else prepared.batch.texts(column, rows)
         figures = [figure[rows] for figure in (d.t2, d.q, found.t2_ratio, found.q_ratio)]
         with np.errstate(over="ignore", invalid="ignore"):
-            by_t2 = causes_of_t2(d, rows, monitor.plane)
-            by_q = causes_of_q(d, rows) if monitor.limits.q else by_t2
+            slabs = np.array_split(rows, 1 + len(rows) * len(model.features) // _CAUSE_CELLS)
+            by_t2 = Causes.joined(causes_of_t2(d, some, monitor.plane) for some in slabs)
+            by_q = Causes.joined(causes_of_q(d, some) for some in slabs) if monitor.limits.q else by_t2
         return int(prepared.usable.sum()), names, [*by_t2, *by_q, prepared.batch.start + rows + 1, *figures]
 
     results = monitor.rows.each_prepared(model.preparation, of_batch)

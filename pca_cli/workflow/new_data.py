@@ -98,7 +98,7 @@ class _Watch:
                 return
             prepared = scan.prepare(preparation, part)
             if prepared.usable.any():
-                self._look(prepared.x[:, self.suspects][prepared.usable])
+                self._look(np.asarray(prepared.x[:, self.suspects])[prepared.usable])
 
     def _look(self, x: Matrix) -> None:
         model, j = self.model, self.suspects

@@ -31,7 +31,7 @@ class Prepared:
 
     @cached_property
     def usable(self) -> Mask:
-        return np.ones(len(self.batch), bool) if self.complete else ~np.isnan(self.x[:, 0])
+        return Cells(self.x[:, :1], self.complete).usable if not self.complete else np.ones(len(self.batch), bool)
 
     @cached_property
     def fitted(self) -> Mask:

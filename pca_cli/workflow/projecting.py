@@ -65,8 +65,7 @@ def projection(study: Study, kind: RowKind = "scores") -> Compute:
             return z
         shares = ratio(z * z, model.score_variances)
         if kind == "cos2":
-            x = model.standard(prepared.x)
-            shares = ratio(shares * model.eigenvalues[: model.k], np.einsum("ij,ij->i", x, x)[:, None])
+            shares = ratio(shares * model.eigenvalues[: model.k], model.squared_lengths(prepared.x)[:, None])
             return np.where(prepared.usable[:, None], shares, np.nan)
         weights = 1.0 if batch.weights is None else unit * batch.weights[:, None]
         # A row that was kept out of the fit has made no part of a component.

@@ -28,6 +28,7 @@ class Provenance:
     features: tuple[str, ...]
     training: Training
     notes: tuple[str, ...]
+    sparse: bool = False
 
 
 class Rows(Protocol):
@@ -60,7 +61,7 @@ class LocalRows:
     def provenance(self) -> Provenance:
         table = self.table
         training = Training(table.names, table.named, table.carried, table.na, table.transposed)
-        return Provenance(table.name, table.features, training, self.notes)
+        return Provenance(table.name, table.features, training, self.notes, table.sparse)
 
     def count(self) -> int:
         if not self._passed:

@@ -52,6 +52,8 @@ def sampled(scan: Pass, steps: tuple[Step, ...]) -> Sample:
         rows = counts(batch) & (keys < worst)
         if not rows.any():
             continue
+        if scan.table.sparse and rows.sum() > found.size:  # each row that is taken becomes dense
+            rows &= keys <= np.partition(keys[rows], found.size)[found.size]
         x, gaps, usable = leniently(preparation, scan.cells(preparation, batch).take(rows))
         rows[rows] = usable
         if not usable.all():
@@ -67,8 +69,7 @@ def leniently(preparation: Preparation, cells: Cells) -> tuple[Matrix, Mask | No
     """The prepared rows, their filled cells, and which rows can be used. It is for the fit to refuse a row."""
     with np.errstate(over="ignore", invalid="ignore"):
         done = preparation.apply(cells, np.ones(len(cells.x), bool))
-    usable = np.ones(len(done.x), bool) if done.complete else np.asarray(~np.isnan(done.x).any(axis=1))
-    return done.x, filled_cells(preparation, cells), usable
+    return np.asarray(done.x), filled_cells(preparation, cells), done.usable
 
 
 def filled_cells(preparation: Preparation, cells: Cells) -> Mask | None:

@@ -14,7 +14,7 @@ from pca_cli.pca.preparation.sequence import Preparation
 from pca_cli.pca.preparation.step import Cells, M, Step
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.strategy import AFFORDABLE_SIDE, Extent, leading_suits
-from pca_cli.pca.summary import SMALL_TABLE, Summary, summarize
+from pca_cli.pca.summary import SMALL_TABLE, Summary, summarize, summarize_sparse
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.parallel import WORKERS
 from pca_cli.workflow.counting import RowCounts
@@ -66,6 +66,13 @@ def summarised(scan: Pass, steps: tuple[Step, ...], spec: FitSpec, extent: Exten
         prepared = scan.prepare(preparation, batch)
         counted = RowCounts.of(prepared, scan.cells(preparation, batch), spec)
         return (prepared.rows, prepared.weights), counted, batch.share
+
+    if scan.table.sparse:
+        parts = []
+        for part, counted, _ in scan.map(of_batch, scan.batches):
+            found = found.merge(counted)
+            parts += [part] if counted.used else []
+        return Summarised(_sparse_summary(parts, spec) if parts else None, found)
 
     def groups() -> Iterator[list[Part]]:
         nonlocal found
@@ -119,7 +126,18 @@ def _drained(groups: list[list[Part]]) -> Iterator[list[Part]]:
 
 
 def _summary(group: list[Part], form: Form) -> Summary:
-    weights = [weights for _, weights in group if weights is not None]
     with np.errstate(over="ignore", invalid="ignore"):  # Scatter names the column that overflowed
-        rows, joined = [rows for rows, _ in group], np.concatenate(weights) if weights else None
-        return summarize(rows, joined, factored=form != "comoments", compress=form == "factor")
+        rows = [rows for rows, _ in group]
+        return summarize(rows, _joined_weights(group), factored=form != "comoments", compress=form == "factor")
+
+
+def _sparse_summary(parts: list[Part], spec: FitSpec) -> Summary:
+    rows, weights = [rows for rows, _ in parts], _joined_weights(parts)
+    parts.clear()  # so that the blocks can be let go as they are joined
+    with np.errstate(over="ignore", invalid="ignore"):
+        return summarize_sparse(rows, weights, spec.center)
+
+
+def _joined_weights(parts: list[Part]) -> Vector | None:
+    weights = [weights for _, weights in parts if weights is not None]
+    return np.concatenate(weights) if weights else None

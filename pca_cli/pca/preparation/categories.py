@@ -12,6 +12,7 @@ from pca_cli.jacobi.arrays import Indices, Matrix, Vector
 from pca_cli.pca.preparation.step import Cells, Lesson, Step
 from pca_cli.pca.scatter import Levels
 from pca_cli.pca.spec import FitSpec
+from pca_cli.sparse_block import dense_for
 from pca_cli.wording import counted, natural_order
 
 MOST_LEVELS = 2000  # of one column. Each is a feature, and the solve grows as their cube
@@ -91,7 +92,7 @@ class Categories(Step):
         return np.array([*(self.places[name].get(text, -1) for text in texts), -1], np.intp)[codes]
 
     def apply(self, cells: Cells) -> Cells:
-        (n, start), complete = cells.x.shape, cells.complete
+        (n, start), complete = dense_for("--categorical", cells.x).shape, cells.complete
         x = np.zeros((n, start + self.shape.count))
         x[:, :start] = cells.x
         for name, levels in self.levels.items():

@@ -16,6 +16,7 @@ from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import count_kept
 from pca_cli.pca.strategy import solve_kept
 from pca_cli.pca.summary import Summary, summarize
+from pca_cli.sparse_block import dense_for
 
 _MOST_ITERATIONS = 1000
 _TOLERANCE = 1e-6  # the root-mean-square change of the filled cells, in their columns' sd
@@ -87,7 +88,7 @@ class HeldRows:
 
     @classmethod
     def of(cls, cells: Cells, weights: Vector | None) -> "HeldRows":
-        x = cells.x
+        x = dense_for("--missing iterative", cells.x)
         gappy = np.zeros(len(x), bool) if cells.complete else np.isnan(x).any(axis=1)
         own, others = (None, None) if weights is None else (weights[gappy], weights[~gappy])
         whole = None if gappy.all() else summarize([x[~gappy]], others, factored=len(x) < x.shape[1])

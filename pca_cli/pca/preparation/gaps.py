@@ -54,7 +54,7 @@ class Gaps(Step):
         return Cells(self.filler.fill(cells.x), True) if self.filler else cells
 
     def refuses(self, cells: Cells) -> Mask:
-        return np.asarray(np.isnan(cells.x).any(axis=1)) & (self.method == "error")
+        return ~cells.usable & (self.method == "error")
 
     @property
     def description(self) -> str | None:

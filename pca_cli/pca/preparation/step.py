@@ -10,6 +10,7 @@ import numpy as np
 from pca_cli.jacobi.arrays import Indices, Mask, Matrix, Vector
 from pca_cli.pca.scatter import Levels
 from pca_cli.pca.spec import FitSpec
+from pca_cli.sparse_block import SparseBlock
 
 Coded = tuple[Sequence[str], Indices]  # a column's different texts, and each row's index among them; −1 is missing
 
@@ -31,10 +32,17 @@ class Cells:
 
     def with_whole_rows(self) -> "Cells":
         """A row that has a gap becomes all NaN. `complete` then says that there is no such row."""
-        if self.complete:
+        if self.complete or isinstance(self.x, SparseBlock):
             return self
         unusable = np.isnan(self.x).any(axis=1, keepdims=True)
         return Cells(np.where(unusable, np.nan, self.x), False) if unusable.any() else Cells(self.x, True)
+
+    @property
+    def usable(self) -> Mask:
+        """The rows that have no gap."""
+        if isinstance(self.x, SparseBlock):
+            return self.x.usable
+        return np.ones(len(self.x), bool) if self.complete else np.asarray(~np.isnan(self.x).any(axis=1))
 
     def take(self, rows: Mask) -> "Cells":
         if rows.all():

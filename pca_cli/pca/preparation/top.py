@@ -12,6 +12,7 @@ from pca_cli.pca.preparation.step import Cells, Lesson, Step
 from pca_cli.pca.scatter import Levels
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import falling
+from pca_cli.sparse_block import SparseBlock
 
 
 class _Saved(TypedDict):
@@ -40,8 +41,8 @@ class Top(Step):
 
     def apply(self, cells: Cells) -> Cells:
         x = cells.x[:, self._columns]
-        if not cells.complete:  # a gap in a column that goes still costs the row
-            x[np.isnan(cells.x).any(axis=1)] = np.nan
+        if not cells.complete and not isinstance(x, SparseBlock):  # a gap in a column that goes still costs the row
+            x[~cells.usable] = np.nan
         return Cells(x, cells.complete)
 
     def names(self, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -65,7 +66,5 @@ class Top(Step):
 
 
 def _of_usable_rows(cells: Cells, weights: Vector | None) -> ColumnStats:
-    if cells.complete:
-        return ColumnStats.of(cells.x, weights)
-    usable = ~np.isnan(cells.x).any(axis=1)
-    return ColumnStats.of(cells.x[usable], None if weights is None else weights[usable])
+    usable = cells.usable
+    return ColumnStats.of(cells.take(usable).x, None if weights is None else weights[usable])

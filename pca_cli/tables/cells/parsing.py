@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pca_cli.sparse_block import SparseBlock
 from pca_cli.tables.cells.numbers import MISSING, NUMBER, TRUTH, WORD, Floats, Kinds, Vocabulary, settle_mark
 from pca_cli.tables.columns.layout import Layout
 from pca_cli.tables.sources.reasons import Aside
@@ -34,7 +35,7 @@ def parse(source: Source, piece: Any, layout: Layout, places: Positions, words: 
     if parsed := source.fast(piece, numeric, text):
         values, frame, lines, aside = parsed.values, parsed.text, parsed.lines, parsed.aside
         with np.errstate(all="ignore"):
-            finite = np.isfinite(np.einsum("ij->j", values)).all()
+            finite = isinstance(values, SparseBlock) or np.isfinite(np.einsum("ij->j", values)).all()
         if words.codes(mark) or not finite:
             values = values.copy(order="K")
             kinds = words.blank(values, mark) * np.int8(MISSING)

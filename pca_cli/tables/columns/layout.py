@@ -25,10 +25,13 @@ class Role(Enum):
     DECLARED = "carried", "stored as categories"
     ANNOTATION = "carried", "describes the genes"
     INDEX = "identifier", "a pandas index"
+    NAMES = "identifier", "names the rows"
     ROW_NAMES = "identifier", "unnamed first column"
     ID = "identifier", "whole numbers under such a name"
     COUNTER = "identifier", "counts the rows"
     EMPTY = "ignored", "empty"
+    UNUSED = "ignored", "not selected"
+    DESCRIPTION = "carried", "describes the rows"
     LABEL = "carried", "--label"
     LEFT_OUT = "carried", "not selected"
     SUPPLEMENTARY = "supplementary", "--supplementary"
@@ -58,7 +61,7 @@ class Layout:
 
     @cached_property
     def _others(self) -> list[tuple[int, Role]]:
-        return [(j, role) for j, role in enumerate(self.roles) if role is not Role.FEATURE]
+        return [(j, role) for j, role in enumerate(self.roles) if role not in (Role.FEATURE, Role.UNUSED)]
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -96,7 +99,11 @@ class Layout:
         """The column that names the rows: an identifier, or else text under such a name, or else the first of text."""
         first_left_out = [0] if self.roles[0] is Role.LEFT_OUT else []
         called_so = [j for j in self.having(Role.TEXT) if re.fullmatch(IDENTIFIER, self.names[j])]
-        found = self.having(*IDENTIFIERS) or called_so or sorted(first_left_out + self.having(Role.TEXT, Role.LABEL))
+        found = (
+            self.having(Role.NAMES, *IDENTIFIERS)
+            or called_so
+            or sorted(first_left_out + self.having(Role.TEXT, Role.LABEL))
+        )
         return found[0] if found else None
 
     @property

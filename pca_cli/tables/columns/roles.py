@@ -63,14 +63,25 @@ class RoleRules:
         for j in np.flatnonzero((numbers < words) | (numbers == 0)).tolist():
             roles[j] = Role.EMPTY if not words[j] else Role.TRUTHS if tally.truths[j] > tally.words[j] else Role.TEXT
         held = list(roles)
-        if not self._chosen:
+        if (first := self._source.annotations) is not None:
+            roles[first:] = [Role.FEATURE] * (len(roles) - first)
+            for j in range(first):
+                roles[j] = Role.DESCRIPTION if roles[j] is Role.FEATURE and not asked_for[j] else roles[j]
+            roles[:1] = [Role.NAMES if first else roles[0]]
+        elif not self._chosen:
             self._pass_over(roles, tally, whole)
         for j, role in self._fixed.items():
             words_only = held[j] is not Role.FEATURE or j in self._source.categories
             roles[j] = Role.SUPPLEMENTARY_TEXT if role is Role.SUPPLEMENTARY and words_only else role
         features = tuple(j for j in self._chosen or range(len(roles)) if roles[j] is Role.FEATURE)
         categories = tuple(j for j in self._categories if j < len(roles) and roles[j] is Role.CATEGORY)
-        return Layout(self.names, tuple(roles), features, categories)
+        return Layout(self.names, self._without_unused(roles), features, categories)
+
+    def _without_unused(self, roles: list[Role]) -> tuple[Role, ...]:
+        """A matrix's other columns are not carried: there may be tens of thousands."""
+        if (first := self._source.annotations) is None:
+            return tuple(roles)
+        return (*roles[:first], *(Role.UNUSED if role is Role.LEFT_OUT else role for role in roles[first:]))
 
     def _pass_over(self, roles: list[Role], tally: Tally, whole: bool) -> None:
         """Numbers that are no measurement."""
@@ -101,4 +112,4 @@ class RoleRules:
         p = len(wanted.columns)
         for i, j in enumerate(order):
             roles[j] = Role.FEATURE if i < p else Role.CATEGORY
-        return Layout(guess.names, tuple(roles), tuple(order[:p]), tuple(order[p:]))
+        return Layout(guess.names, self._without_unused(roles), tuple(order[:p]), tuple(order[p:]))

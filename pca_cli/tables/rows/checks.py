@@ -16,6 +16,7 @@ class Checks:
 
     def __init__(self, plan: Plan) -> None:
         select, fitted = plan.select, (plan.wanted is None or plan.wanted.fitted) and not plan.select.matrix
+        fitted = fitted and plan.sources[0].annotations is None  # a program's matrix has no totals and no codes
         self._plan, self._rows = plan, fitted and NONE not in select.exclude_rows
         self._matrix = fitted and select.matrix is None
         self._codes = CodeWatch(plan.layout.features, plan.name) if fitted and NONE not in plan.words.na else None

@@ -59,7 +59,7 @@ class ArraySource(Source):
             return None
         if not np.array_equal(numeric - self._first, np.arange(values.shape[1])):
             values = values[:, numeric - self._first]
-        values = values if self.float32 else values.astype(np.float64, copy=False)
+        values = values if self.float32 or values.dtype == np.float64 else values.astype(np.float64)
         return Parsed(values, self.carried(piece, text), range(rows.start + 1, rows.stop + 1))
 
     def carried(self, piece: Piece, text: Positions, grid: CellGrid | None = None) -> pl.DataFrame:

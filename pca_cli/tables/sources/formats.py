@@ -71,6 +71,18 @@ def _json(stream: Stream, request: Request) -> Source:
         raise _OTHER_JSON.refusal(stream.name) from None
 
 
+def _market(stream: Stream, request: Request) -> Source:
+    from pca_cli.tables.sources.sparse_files import matrix_market
+
+    return matrix_market(stream, request.spec)
+
+
+def _hdf5(stream: Stream, request: Request) -> Source:
+    from pca_cli.tables.sources.hdf5 import hdf5
+
+    return hdf5(stream, request.spec)
+
+
 def _gzip(file: IO[bytes]) -> Any:
     import gzip
 
@@ -107,7 +119,9 @@ def _zip(stream: Stream, request: Request) -> Source:
     if {"[Content_Types].xml", "mimetype"} & set(names):
         return _workbook(stream, request)
     if {"format.npy", "shape.npy"} <= set(names):
-        return _read(_SCIPY, stream, request)
+        from pca_cli.tables.sources.sparse_files import npz
+
+        return npz(stream, request.spec)
     names = [name for name in names if not _hidden(PurePosixPath(name).parts)]
     tables = [name for name in names if name.lower().endswith(_TABLE_SUFFIXES)] or names
     if len(tables) != 1:
@@ -123,8 +137,6 @@ def _zip(stream: Stream, request: Request) -> Source:
     return _open_stream(Unpacked(stream, "zip", member), request)
 
 
-_SCIPY = Format("a sparse .npz of scipy", b"", way_out="Save its toarray() as .npy.")
-_TEN_X = Format("a 10x folder", b"", way_out=f"Load it with scanpy or Seurat, and {_AS_TABLE}")
 _OTHER_JSON = Format("JSON, and not JSON lines", b"", way_out="Write an object a line, as `jq -c '.[]'` does.")
 
 # The first that matches counts. Anything else is delimited text.
@@ -144,8 +156,8 @@ FORMATS = (
         read=_json,
         text=True,
     ),
-    Format("Matrix Market", rb"(?i)%%MatrixMarket", way_out="Save scipy.io.mmread(...).toarray() as .npy.", text=True),
-    Format("HDF5 (as .h5ad is)", rb"\x89HDF\r\n", way_out=f"Load it with h5py or anndata, and {_AS_TABLE}"),
+    Format("Matrix Market", rb"(?i)%%MatrixMarket", read=_market, text=True),
+    Format("HDF5", rb"\x89HDF\r\n", read=_hdf5),
     Format("a tar archive", rb"(?s).{257}ustar[\x00 ][0 ]", way_out="Unpack it, and name the table to read."),
     Format("a 7z or rar archive", rb"7z\xbc\xaf|Rar!\x1a", way_out="Unpack it, and name the table to read."),
     Format("Feather version 1", rb"FEA1\x00", way_out="Write it again, with a newer library."),
@@ -202,6 +214,10 @@ def open_sources(data: Any, request: Request) -> list[Source]:
         from pca_cli.tables.sources.pandas_frames import pandas_source
 
         return [pandas_source(data, "the frame", request.spec.decimal)]
+    if hasattr(data, "tocsr"):
+        from pca_cli.tables.sources.sparse import from_python
+
+        return [from_python(data, request.spec)]
     try:
         values = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
         values = values.astype(float) if values.dtype == object else values
@@ -230,13 +246,20 @@ def _read(found: Format, stream: Stream, request: Request) -> Source:
 
 def _open_folder(folder: Path, request: Request) -> list[Source]:
     if any(folder.glob("*matrix.mtx*")):
-        raise _TEN_X.refusal(str(folder))
+        from pca_cli.tables.sources.sparse_files import ten_x_folder
+
+        return [ten_x_folder(folder, request.spec, _unzipped)]
     if (folder / "_delta_log").exists():
         raise DataError(f"{folder} is a Delta table, whose parts may be out of date.\nExport it as plain Parquet.")
     if not (parts := _parts(folder)):
         raise DataError(f"{folder} is a directory with no Parquet parts.\nName its files, as in {folder / '*.csv'}.")
     parts.sort(key=lambda path: re.sub("[0-9]+", lambda run: run[0].zfill(20), str(path)))  # part-2 before part-10
     return [_parquet(open_stream(str(path)), request, _partition(path.relative_to(folder))) for path in parts]
+
+
+def _unzipped(path: Path) -> Stream:
+    stream = open_stream(str(path))
+    return Unpacked(stream, "gzip", _gzip) if path.suffix == ".gz" else stream
 
 
 def _parts(folder: Path) -> list[Path]:

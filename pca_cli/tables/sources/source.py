@@ -101,6 +101,9 @@ class Source(ABC):
     ordered = False  # the rows' order is part of the data, as in a file and not in a frame
     index: tuple[int, ...] = ()  # the columns that it declares to be its index
     categories: tuple[int, ...] = ()  # and to be categorical
+    annotations: int | None = None  # where it says that so many columns describe the rows, and all others are measured
+    sparse = False  # its batches' values may be SparseBlocks
+    remarks: Sequence[str] = ()
     missing_word: str | None = None  # the last one met, which the fast way then accepts
 
     @abstractmethod
@@ -144,7 +147,7 @@ class Source(ABC):
         return {}
 
     def notes(self) -> list[str]:
-        return []
+        return list(self.remarks)
 
     def share(self) -> float | None:
         """Of the pieces, handed out so far."""
