@@ -69,7 +69,7 @@ def loses_first_row(values, path):
     return open_table(Input([path])).named
 
 
-def main(count=2500, seed=0):
+def main(count=1500, seed=0):
     rules = ("summary row", "code for missing", "matrix", "header")
     print("| kind | tables | " + " | ".join(rules) + " |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

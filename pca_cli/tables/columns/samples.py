@@ -12,7 +12,7 @@ from pca_cli.tables.spec import Mark, ReadSpec
 
 class SampleSheet:
     def __init__(self, path: str, some_samples: pl.Series, words: Vocabulary) -> None:
-        source, *more = open_sources(path, Request(ReadSpec(header=True, na=words.na)))
+        source, *more = open_sources(path, Request(ReadSpec(na=words.na)))
         if more:
             raise DataError(f"--samples takes one file, and {path} has several.\nJoin them.")
         columns = np.arange(source.width)
