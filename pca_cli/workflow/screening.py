@@ -18,6 +18,7 @@ from pca_cli.wording import counted
 from pca_cli.workflow.passes import Pass, counts
 from pca_cli.workflow.rows import LocalRows, Provenance, Rows
 from pca_cli.workflow.sampling import leniently, sampled
+from pca_cli.workflow.threads import one_blas_thread
 
 T = TypeVar("T")
 
@@ -52,7 +53,8 @@ class Screened:
         sample = rows.run(partial(sampled, steps=steps))
         x = sample.x if sample.gaps is None else np.where(sample.gaps, np.nan, sample.x)
         wanted = spec.k or (float(spec.variance) if spec.variance else k)
-        self._bulk = find_bulk(x, sample.weights, wanted, spec.standardize)
+        with one_blas_thread():  # these products are too small to repay waking more, above all on a busy machine
+            self._bulk = find_bulk(x, sample.weights, wanted, spec.standardize)
         self._rows, self.steps, self._sampled = rows, steps, len(x)
         self.set_aside = SetAside(0, np.empty(0, np.intp), ())
 
