@@ -1,5 +1,6 @@
 """A scikit-learn transformer with pcactl's accuracy: `from pca_cli.sklearn import PCA`."""
 
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -96,6 +97,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         else:
             rows = LocalRows.open(Input([x]))
         problem = Problem.of_rows(rows, spec, purpose)
+        if len(problem.set_aside):  # fewer rows may hold fewer components
+            n = problem.scatter.count
+            wanted, spec = wanted and min(wanted, n), replace(spec, k=min(wanted or p, n - 1, p))
         spectrum = problem.solve(purpose, spec)
         count = wanted or self._count(spectrum.eigenvalues, problem.scatter.total, n)
         self.model_ = model = PythonModel.of(problem.finished(spectrum, purpose, min(count, n - 1)))
