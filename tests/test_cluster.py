@@ -23,16 +23,28 @@ X = factors(1200, 6, 2) + 1e6
 LIFETIME = 600  # seconds, after which a process ends even if no test is left to end it
 LOOPBACK = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
 WITHOUT_PCACTL = "sys.modules['pca_cli'] = None"
-SERVE = """
-import asyncio, sys
-{prelude}
+# On Windows, Dask spins until it has seen the clock stand still between its ticks. Wine's clock never does.
+IMPORT_DASK = """
+import sys, time
+exact = time.time, time.monotonic
+if sys.platform == "win32":
+    time.time, time.monotonic = (lambda clock=clock: int(clock() * 64) / 64 for clock in exact)
 import distributed
+time.time, time.monotonic = exact
+"""
+exec(IMPORT_DASK, {})
+SERVE = (
+    IMPORT_DASK
+    + """
+import asyncio
+{prelude}
 async def serve():
     async with distributed.{kind}(*{arguments!r}, **{options!r}) as server:
         print(server.address, flush=True)
         await asyncio.sleep({lifetime})
 asyncio.run(serve())
 """
+)
 
 
 class Cluster:

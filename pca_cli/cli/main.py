@@ -26,7 +26,7 @@ def run(arguments: Sequence[str]) -> int:
     named = [name for name in arguments[:1] if name in COMMANDS]
     app = make_app(named or COMMANDS)
     try:
-        return int(app(list(arguments), prog_name="pcactl", obj=["pcactl", *arguments], standalone_mode=False) or 0)
+        return int(app(list(arguments), prog_name="pcactl", standalone_mode=False) or 0)
     except typer.TyperException as error:
         return usage_failure(" ".join(error.format_message().split()), named)
     except SystemExit as ending:
