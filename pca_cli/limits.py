@@ -18,8 +18,10 @@ LARGEST_INFLATED = 1024 * MB
 SURELY_FREE = 8 * MB  # of a process that could start. So small a job need not load psutil to ask
 # What Python, numpy and polars take with one thread each and the smallest blocks, measured with a little to spare.
 _LEAST_RESIDENT, _LEAST_MAPPED = 150 * MB, 380 * MB
+_CODE = 180 * MB  # the part of that which is mapped read-only
 # For each further thread: its blocks in every stage of a pass. It also maps stacks, and BLAS's buffers of 32 MB.
 _THREAD_RESIDENT, _THREAD_MAPPED = 100 * MB, 250 * MB
+_AT_REST = 75 * MB  # resident before any data is read
 _PROC = Path("/proc/self")
 _NO_LIMIT = 1 << 62  # version 1 of cgroups writes a huge number for none
 _CGROUP_FILES = {"cgroup2": ("memory.max", "memory.high"), "cgroup": ("memory.limit_in_bytes",)}
@@ -32,11 +34,12 @@ class Cap:
     size: int
     name: str
     mapped: bool  # it counts address space, and so the libraries and stacks that hold no data
+    uncounted: int = 0  # of that space
 
     @property
     def least(self) -> int:
         """What it takes to start."""
-        return _LEAST_MAPPED if self.mapped else _LEAST_RESIDENT
+        return _LEAST_MAPPED - self.uncounted if self.mapped else _LEAST_RESIDENT
 
     @property
     def threads(self) -> float:
@@ -57,9 +60,9 @@ def memory_caps() -> list[Cap]:
     if sys.platform != "win32":
         import resource
 
-        for name, kind in (("ulimit -v", resource.RLIMIT_AS), ("ulimit -d", resource.RLIMIT_DATA)):
+        for name, kind, uncounted in (("ulimit -v", resource.RLIMIT_AS, 0), ("ulimit -d", resource.RLIMIT_DATA, _CODE)):
             if (size := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-                caps.append(Cap(size, name, True))
+                caps.append(Cap(size, name, True, uncounted))
     return sorted(caps, key=lambda cap: cap.threads)
 
 
@@ -103,8 +106,8 @@ def memory_allowed() -> int:
     allowed: int = psutil.virtual_memory().total
     for cap in memory_caps():
         used = psutil.Process().memory_info()
-        overhead = max(used.vms - used.rss, 0) if cap.mapped else 0
-        allowed = min(allowed, cap.size - overhead - _LEAST_RESIDENT // 2)
+        overhead = max(used.vms - used.rss - cap.uncounted, 0) if cap.mapped else 0
+        allowed = min(allowed, cap.size - overhead - _AT_REST)
     return max(allowed, SURELY_FREE)
 
 

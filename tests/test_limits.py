@@ -64,7 +64,7 @@ def large(tmp_path_factory):
     return path, lapack_eigenvalues(x)[:2]
 
 
-@pytest.mark.parametrize("cap", ["-v 430000", "-v 700000", "-v 1000000", "-d 430000"])
+@pytest.mark.parametrize("cap", ["-v 430000", "-v 700000", "-v 1000000", "-d 250000"])
 def test_a_large_file_is_scored_under_a_cap(large, cap):
     path, variances = large
     shell(f"ulimit {cap}; pcactl transform {path} -o z.csv")
@@ -101,7 +101,7 @@ def test_signals_reach_a_run_under_a_cap(cli, name, status):
 
 def test_advice_names_only_options_that_the_command_has(cli):
     np.save("x.npy", np.random.default_rng(0).normal(size=(3000, 3001)).astype(np.float32))
-    advised = re.findall(r" (--?[a-z][a-z-]*)", refusal("pcactl choose x.npy", 600).split("\n", 1)[1])
+    advised = re.findall(r" (--?[a-z][a-z-]*)", refusal("pcactl choose x.npy", 450).split("\n", 1)[1])
     assert advised
     assert all(f" {option} " in cli("choose", "--help").out for option in advised)
 

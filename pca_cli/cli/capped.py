@@ -32,7 +32,7 @@ def run_capped(run: Callable[[], int]) -> int:
         os.environ.update(dict.fromkeys(_THREAD_COUNTS, str(min([threads, *filter(None, asked)]))))
     if sys.platform != "linux" or not any(cap.mapped for cap in caps):
         return run()
-    os.environ.update(_FRUGAL | dict(os.environ))
+    os.environ.update(_FRUGAL)  # over any that are inherited: a parent that imported polars has set its own
     os.environ["RUST_BACKTRACE"] = "0"  # making one takes memory, just when there is none
     threading.stack_size(_STACK)
     return _watched(run)
@@ -41,6 +41,7 @@ def run_capped(run: Callable[[], int]) -> int:
 def _watched(run: Callable[[], int]) -> int:
     """Run in a child. polars and BLAS answer a failed allocation by ending the process, so another must report it."""
     finished = mmap.mmap(-1, 1)  # shared with the child
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is ignored, the child's status is lost
     if not (child := os.fork()):
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         try:

@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -14,6 +15,7 @@ from pca_cli.cli.boundary import boundary, usage_failure
 from pca_cli.limits import MB, memory_caps
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_ECHO = 0.5  # seconds. Under a cap, one Ctrl-C comes twice: from the terminal, and from the parent process
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
@@ -92,5 +94,6 @@ def _tune_allocator() -> None:
 
 def _stop(number: int, frame: object) -> NoReturn:
     """As an exception, so that the terminal and the outputs are put in order. A second signal does not wait."""
-    signal.signal(number, lambda *_: os._exit(128 + number))
+    patient_until = time.monotonic() + _ECHO
+    signal.signal(number, lambda *_: time.monotonic() < patient_until or os._exit(128 + number))
     sys.exit(128 + number)
