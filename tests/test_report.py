@@ -61,7 +61,7 @@ def test_the_page_opens_with_its_findings(cli, read):
 
 def test_kept_and_recommended_are_told_apart(cli, read):
     table = write_table("t.csv", factors(200, 12, 4))
-    assert "This report keeps 2, the usual number for a picture. The data supports 4, since" in read(table)
+    assert "This report keeps 2, the usual number for a picture. The data supports 4, with" in read(table)
     assert re.search("keeps 5, as its author chose. The data supports 4, .* PC5 may show little", read(table, "-k", 5))
 
 
@@ -200,7 +200,7 @@ def ranges(page):
 def test_the_reader_chooses_axes_and_colours_and_saves_what_is_seen(visit):
     page = visit("iris.csv")
     (place,) = places(page, SCORES[[118], :2])
-    assert answer(page, place).splitlines()[:3] == ["Iris-virginica (row 119)", "PC1: 3.7947", "PC2: 0.25327"]
+    assert answer(page, place).splitlines()[:3] == ["row 119", "species: Iris-virginica", "PC1: 3.7947"]
     page.mouse.move(0, 0)
     page.screenshot(path="seen.png")
     red, green, _ = imread("seen.png")[int(place[1]), int(place[0]), :3]
@@ -211,10 +211,7 @@ def test_the_reader_chooses_axes_and_colours_and_saves_what_is_seen(visit):
     figure.get_by_label("Colour by").select_option(label="Q")
     expect(figure).to_have_attribute("data-drawn", "PC1 (92.46%) | PC4 (0.52%)")
     page.evaluate("explorers.scores.busy")
-    assert (
-        f"PC4: {SCORES[118, 3]:.5g}\n"
-        in answer(page, places(page, SCORES[[118]][:, [0, 3]])[0]).replace("Q:", "\n") + "\n"
-    )
+    assert f"PC4: {SCORES[118, 3]:.5g}" in answer(page, places(page, SCORES[[118]][:, [0, 3]])[0]).splitlines()
     figure.get_by_label("Colour by").select_option(label="species")
     texts = [text.text for text in ElementTree.parse(saved(page, "Save SVG: the scores")).iterfind(".//{*}text")]
     assert {"PC4 (0.52%)", "Iris-setosa"} <= set(texts)

@@ -17,7 +17,7 @@ from pca_cli.workflow.colouring import Groups
 from pca_cli.workflow.study import Study
 
 SUPPLEMENTARY = "#882255"
-_MOST_NAMED = 40
+_MOST_NAMED = 30
 
 
 def _members(at: Matrix, colours: Colours) -> dict[str, Matrix]:
@@ -32,7 +32,8 @@ def draw_ellipses(axes: Axes, at: Matrix, colours: Colours, notes: list[str]) ->
         if (outline := ellipse(members)) is None:
             too_small.append(name)
         else:
-            axes.fill(*outline.T, facecolor=(colour_of(group), 0.07), edgecolor=colour_of(group), linewidth=0.9)
+            colour = colour_of(group)
+            axes.fill(*outline.T, facecolor=(colour, 0.07), edgecolor=colour, linewidth=0.9, zorder=2.2)
     caption = f"Ellipses: {COVERAGE:.0%} of a group's new rows"
     if too_small:
         notes.append(f"Too small for an ellipse, which takes {LEAST_ROWS} rows: {listed(too_small)}.")

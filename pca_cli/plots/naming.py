@@ -20,9 +20,9 @@ from pca_cli.plots.style import GREY, ink, paper
 
 LONGEST_NAME = 22
 _SIZE = 0.75  # of the font size
-# In points: the room around a name, its least and greatest distance from its spot, and the gap that needs a line.
-_MARGIN, _NEAREST, _FURTHEST, _LINE_FROM = 2.2, 3.5, 70, 7
-_CANDIDATES = 320  # places tried for each name
+# In points: the room around a name, its least and greatest distance from its spot, and a marker's radius.
+_MARGIN, _NEAREST, _FURTHEST, _MARKER = 2, 4.5, 70, 1.5
+_CANDIDATES = 700  # places tried for each name
 _CROWD = 300  # points, among which a name can find no clear ground
 
 
@@ -68,6 +68,7 @@ def _placed(axes: Axes, names: Sequence[Name], points: Matrix, lines: list[Matri
             [short(name.text, LONGEST_NAME) for name in names],
             x_scatter=points[:, 0],
             y_scatter=points[:, 1],
+            scatter_sizes=[_MARKER * pixel] * len(points),
             textsize=_SIZE * rcParams["font.size"],
             fontweight=["bold" if name.bold else "normal" for name in names],
             textcolor=[name.colour or ink() for name in names],
@@ -84,10 +85,6 @@ def _placed(axes: Axes, names: Sequence[Name], points: Matrix, lines: list[Matri
     for lead, text in zip(leads, texts, strict=True):
         if isinstance(text, Text) and backed:
             text.set_bbox({"facecolor": paper(), "alpha": 0.8, "linewidth": 0, "pad": 0.6})
-        if (
-            text
-            and lead
-            and np.hypot(*np.ptp(axes.transData.transform(np.transpose(lead[:2])), 0)) > _LINE_FROM * pixel
-        ):
+        if text and lead:  # however short, since another point may lie as near
             axes.plot(*lead[:2], color=GREY, linewidth=0.4, scalex=False, scaley=False, zorder=1.8)
     return [name for name, text in zip(names, texts, strict=True) if text is None]

@@ -16,7 +16,7 @@ from pca_cli.plots.groups import draw_centroids, draw_ellipses, draw_levels
 from pca_cli.plots.labels import axis_title, short
 from pca_cli.plots.naming import Name, place_names
 from pca_cli.plots.spec import PlotSpec
-from pca_cli.plots.style import FAINT, palette
+from pca_cli.plots.style import FAINT, ink, palette
 from pca_cli.wording import counted
 from pca_cli.workflow.colouring import Groups
 from pca_cli.workflow.points import Points, Wanted, find_points
@@ -109,6 +109,8 @@ def draw_scores(axes: Axes, study: Study, spec: PlotSpec, points: Points, compon
     elif spec.ellipses or spec.centroids:
         study.remarks.append("Ellipses and centroids need two components, and one is drawn.")
     named = _to_name(study, spec, points, components, shown)
+    if len(shown) > DENSE_FROM and len(named):  # in a density, one row is only a faint speck
+        axes.scatter(at[named, 0], at[named, 1], s=9, c=ink(), linewidths=0, zorder=3)
     names += [Name(text, x, y) for text, (x, y) in zip(points.texts(named), at[named], strict=True)]
     axes.margins(0.1 if names else 0.05)
     return Plane(axes, at[shown], names, study.remarks)

@@ -43,7 +43,7 @@ def variance_of(model: Model, choice: Choice | None, spec: PlotSpec) -> Figure:
             axes.annotate(
                 f"{share:.1%}",
                 (place, top),
-                (0, 6 if place == 1 else 3),
+                (0, 8 if place == 1 else 3),
                 textcoords="offset points",
                 ha="center",
                 size="small",

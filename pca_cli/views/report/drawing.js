@@ -11,7 +11,7 @@ const THIN_FROM = 12_000; // points. Past this, a point that another of its colo
 const CELL = 3; // pixels, within which one point covers another
 const REACH = 14; // pixels from a point at which the pointer still means it
 const MOST_NAMES = 80;
-const BORDERS = { min_border_left: 58, min_border_right: 12, min_border_top: 8, min_border_bottom: 44 };
+const BORDERS = { min_border_left: 58, min_border_right: 18, min_border_top: 8, min_border_bottom: 44 };
 const TOOLTIP = document.querySelector("[role=tooltip]");
 const RULER = Object.assign(element("canvas").getContext("2d"), { font: `bold ${NAME_SIZE}px ${FONT}` });
 
@@ -64,7 +64,7 @@ class Drawing {
     this.plot = Bokeh.Plotting.figure({
       ...BORDERS, frame_width: this.width, frame_height: this.height, x_range: this.xs, y_range: this.ys,
       x_axis_type: view.dates?.[0] ? "datetime" : "linear", y_axis_type: view.dates?.[1] ? "datetime" : "linear",
-      tools: [], toolbar_location: null, output_backend: backend, outline_line_color: "#dddddd", lod_threshold: 4000,
+      tools: [], toolbar_location: null, output_backend: backend, outline_line_color: "#dddddd", lod_threshold: 2500,
       lod_factor: 4, lod_timeout: 200, context_menu: null,
     });
     [this.plot.below[0], this.plot.left[0]].forEach((axis, i) => axis.setv({
@@ -72,6 +72,7 @@ class Drawing {
       axis_label_text_color: INK, axis_label_text_font: FONT, major_label_text_font: FONT,
       major_label_text_font_size: "12px", minor_tick_line_color: null,
     }));
+    this.plot.below[0].ticker.desired_num_ticks = this.width < 400 ? 4 : 6;
     this.plot.grid.grid_line_color = "#f2f2f2";
     this.addLayers();
     this.refresh();
@@ -105,9 +106,6 @@ class Drawing {
       const look = limit ? { line_color: INK, line_dash: "dashed" } : { line_color: FAINT };
       plot.add_layout(new Bokeh.Span({ location: at, dimension: axis === "x" ? "height" : "width", level: "underlay", ...look }));
     }
-    for (const { x, y, colour } of view.outlines) {
-      plot.patch({ x, y, line_color: colour, fill_color: colour, fill_alpha: view.square ? 0 : 0.07 });
-    }
     this.cloud = source([], "x", "y", "fill_color", "marker", "value");
     const look = { size: Math.max(Math.min(130 / Math.sqrt(view.x.length), 9), 4.5), fill_alpha: 0.8, line_color: null };
     if (colouring?.values) {
@@ -121,6 +119,10 @@ class Drawing {
       }), "below");
     }
     plot.scatter({ ...fields("x", "y", "fill_color", "marker"), ...look, source: this.cloud });
+    for (const { x, y, colour } of view.outlines) {
+      if (view.x.length > 1000) plot.patch({ x, y, line_color: "white", line_width: 4, fill_color: null }); // to show on a dense cloud
+      plot.patch({ x, y, line_color: colour, line_width: 1.3, fill_color: colour, fill_alpha: view.square ? 0 : 0.07 });
+    }
     for (const { x, y, colour, dashed } of marks.filter(mark => mark.arrow)) {
       const end = new Bokeh.VeeHead({ size: 8, fill_color: colour, line_color: colour });
       plot.add_layout(new Bokeh.Arrow({
@@ -133,7 +135,7 @@ class Drawing {
     this.names = source([], ...placed);
     plot.text({
       ...fields(...placed), source: this.names, text_font_size: `${NAME_SIZE}px`, text_font: FONT, text_align: "center",
-      text_baseline: "middle", background_fill_color: "white", background_fill_alpha: view.x.length > 300 ? 0.7 : 0,
+      text_baseline: "middle", background_fill_color: "white", background_fill_alpha: view.x.length > 100 ? 0.7 : 0,
     });
     this.ring = source([], "x", "y");
     plot.scatter({ ...fields("x", "y"), size: 18, fill_color: null, line_color: INK, line_width: 2, source: this.ring });
@@ -214,10 +216,10 @@ class Drawing {
     spots.forEach((spot, number) => {
       const text = shortened(spot.text).replace(/\s/g, " "), [left, top] = dots[number];
       const wide = RULER.measureText(text).width * (spot.point ? 0.46 : 0.5) + 1, high = NAME_SIZE / 2 + 1;
-      const [outX, outY] = [spot.x < 0 ? -1 : 1, spot.y < 0 ? 1 : -1];
+      const gap = spot.marker ? 10 : 7, [outX, outY] = [spot.x < 0 ? -1 : 1, spot.y < 0 ? 1 : -1];
       // Towards the origin, a name would lie along its own arrow.
       const ways = [[outX, 0], [0, outY], [0, -outY], [-outX * 0.7, outY], [-outX * 0.7, -outY], ...(spot.arrow ? [] : [[-outX, 0]])];
-      const offset = ways.map(([i, j]) => [i * (wide + 7), j * (high + 6)]).find(
+      const offset = ways.map(([i, j]) => [i * (wide + gap), j * (high + gap - 1)]).find(
         ([i, j]) => this.holds(left + i - wide, top + j - high) && this.holds(left + i + wide, top + j + high) &&
           ![...boxes, ...dots].some(([x, y, w, h]) => Math.abs(left + i - x) < wide + w && Math.abs(top + j - y) < high + h));
       if (!offset || !this.holds(left, top)) return;

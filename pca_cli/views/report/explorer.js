@@ -84,7 +84,7 @@ const FLAGS = {
 };
 
 function rowTitle(name, row) {
-  return name?.trim() ? `${name} (row ${row})` : `row ${row}`;
+  return name?.trim() && name !== String(row) ? `${name} (row ${row})` : `row ${row}`;
 }
 
 function rowLabel(i) {
@@ -93,10 +93,11 @@ function rowLabel(i) {
 
 function describeRow(i, axes, colouring) {
   const cell = ({ names, codes, values, dates }) => (names ? names[codes[i]] : dates ? isoDate(values[i]) : number(values[i]));
+  const named = ROWS.namesTell || !ROWS.columns.slice(0, 4).some(({ title }) => title === ROWS.nameColumn);
   const columns = new Set([...ROWS.columns.slice(0, 4), ...(colouring && colouring !== FLAGS ? [colouring] : []), ...axes]);
-  const lines = [...columns].filter(({ title, silent }) => !silent && title !== ROWS.nameColumn)
+  const lines = [...columns].filter(({ title, silent }) => !silent && !(named && title === ROWS.nameColumn))
     .map(column => `${column.name ?? column.title}: ${cell(column)}`);
-  return [rowTitle(ROWS.names?.[i], ROWS.numbers[i]), ...lines, ...(FLAGS.codes[i] ? [`Flagged: ${cell(FLAGS)}`] : [])].join("\n");
+  return [rowTitle(named ? ROWS.names?.[i] : "", ROWS.numbers[i]), ...lines, ...(FLAGS.codes[i] ? [`Flagged: ${cell(FLAGS)}`] : [])].join("\n");
 }
 
 function selectRow(point) {

@@ -2,6 +2,7 @@
 
 const HINT = "Point at a dot to see what it is, and click to keep that. Drag to move; after a click, the wheel zooms. " +
   "Keys: arrows move, + and − zoom, 0 resets, N and P step through the dots.";
+const THINNED = "Points that others would cover appear as you zoom in.";
 const SAVED_WIDTH = 660, ZOOM = 1.6, STEP = 0.15, SETTLING = 120, MOST_BENEATH = 5;
 
 class Explorer {
@@ -73,7 +74,7 @@ class Explorer {
         const toggles = { type: "button", title: "Hide or show", ariaPressed: !this.hidden.has(code), onclick: toggle(code) };
         return groups === this.view.colouring ? element("button", toggles, symbol, name) : element("span", {}, symbol, name);
       }),
-    ]), ...this.view.remarks.map(remark => element("p", { className: "aside" }, remark)));
+    ]), ...[...this.view.remarks, ...(this.view.x.length > THIN_FROM ? [THINNED] : [])].map(remark => element("p", { className: "aside" }, remark)));
   }
 
   /** The wheel and a finger scroll the page until the figure has the focus. */
@@ -204,8 +205,10 @@ class Explorer {
     drawing.addLegend();
     document.body.append(holder);
     const plotView = await Bokeh.Plotting.show(drawing.plot, holder);
-    await plotView.ready;
+    // Bokeh first measures the legend before its styles apply, and leaves it far too much room.
     await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+    plotView.invalidate_layout();
+    await plotView.ready;
     const svg = await plotView.export("svg").to_blob(), name = this.figure.dataset.name;
     discard(plotView);
     holder.remove();

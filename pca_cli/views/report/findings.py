@@ -14,6 +14,7 @@ from pca_cli.views.numbers import p_value
 from pca_cli.views.report.rewording import Rewording
 from pca_cli.wording import component_name, counted, listed
 from pca_cli.workflow.monitoring import Outliers
+from pca_cli.workflow.points import Points
 from pca_cli.workflow.reporting import Findings
 
 _COMPONENTS, _DRIVERS, _COLUMNS, _ROWS = 6, 4, 6, 3  # the most that are told of
@@ -65,8 +66,8 @@ def _how_many(found: Findings, chose_k: bool, reword: Rewording) -> Iterator[str
         )
     else:
         yield (
-            f"This report keeps {model.k}, {why}. The data supports {best}, since {reason}. Those hold "
-            f"{model.cumulative_ratio[best - 1]:.1%} of the variance, so there is more to see than the kept ones show."
+            f"This report keeps {model.k}, {why}. The data supports {best}, with {choice.share:.1%} of the variance, "
+            f"since {reason}. So there is more to see than the kept ones show."
         )
 
 
@@ -143,21 +144,29 @@ def _standing_out(outliers: Outliers, found: Findings) -> Iterator[str]:
     if outliers.ruled and not found.study.model.robust:
         ruled = _joined([f"{one.share:.0%} of {component_name(one.component - 1)}" for one in outliers.ruled])
         yield (
-            f"{counted(len(monitor.set_aside), 'row')} far from the bulk: {ruled} is theirs alone. To that extent, "
+            f"{counted(len(monitor.set_aside), 'row')} far from the bulk can account for {ruled}. To that extent, "
             "the components in this report describe the outliers and not the bulk."
         )
     for i in outliers.worst(_ROWS).tolist():
         by_q = outliers.q_ratio[i] > outliers.t2_ratio[i]
-        name = outliers.names[i].strip() if outliers.names else ""
         how = "breaks the pattern of the others" if by_q else "lies far out along the components"
         causes = outliers.q_causes if by_q else outliers.t2_causes
-        features = [
-            f"a {'high' if sign > 0 else 'low'} {monitor.model.features[j]}"
-            for j, sign in zip(
-                causes.features[i, : 1 if causes.shares[i, 0] > _ALONE else 2], causes.signs[i], strict=False
-            )
-        ]
+        told = range(min(1 if causes.shares[i, 0] > _ALONE else 2, causes.features.shape[1]))
+        features = [_cause(monitor.model, causes.features[i, place], causes.signs[i, place] > 0) for place in told]
+        row, name = int(outliers.rows[i]), outliers.names[i].strip() if outliers.names else ""
         yield (
-            f"Row {outliers.rows[i]}{f' ({name})' if name else ''} {how}, at {ratios[i]:.3g} times the "
-            f"{'Q' if by_q else 'T²'} limit, above all by {_joined(features)}."
+            f"{_row_title(row, name, found.rows.points)} {how}, at {ratios[i]:.3g} times the {'Q' if by_q else 'T²'} "
+            f"limit, above all by {_joined(features)}."
         )
+
+
+def _row_title(row: int, name: str, points: Points) -> str:
+    if name in ("", str(row)):
+        return f"Row {row}"
+    return f"Row {row} ({name})" if points.names_tell else f"Row {row} ({points.name_column}: {name})"
+
+
+def _cause(model: Model, feature: int, high: bool) -> str:
+    if feature >= len(model.features) - model.preparation.levels.count:
+        return f"{'having' if high else 'lacking'} {model.features[feature]}"
+    return f"a {'high' if high else 'low'} {model.features[feature]}"
