@@ -299,10 +299,13 @@ def test_free_axes_and_idle_options(cli, draw):
     assert "no use for --round" in cli("plot", "scores", "iris.csv", "--round", 2, "-o", "f.svg").err
 
 
-def test_no_arrow_crosses_a_name(draw):
+@pytest.mark.parametrize("dpi", [120, 300])
+def test_no_arrow_crosses_a_name(draw, dpi):
     who = [f"athlete {i}" for i in range(40)]
     table = write_table("t.csv", factors(40, 10, 4), who=who)
     (axes,) = draw("biplot", table, "--standardize", "--annotate", "who").axes
+    axes.figure.set_dpi(dpi)
+    axes.figure.canvas.draw()
     boxes = [text.get_window_extent() for text in names(axes)]
     arrows = [Line(axes.transData.transform([(0, 0), head.xy])) for head in axes.texts if not head.get_text()]
     assert (len(boxes), len(arrows)) == (50, 10)

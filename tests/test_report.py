@@ -156,9 +156,9 @@ def visit(cli, browser, request):
     """Open a report. It must log nothing and fetch nothing, to the end of the test."""
     troubles = []
 
-    def opened(*arguments, width=1200, scripts=True):
+    def opened(*arguments, width=1200, scripts=True, touch=False):
         cli("report", *arguments, "-o", "r.html")
-        page = browser.new_page(viewport={"width": width, "height": 900}, java_script_enabled=scripts)
+        page = browser.new_page(viewport={"width": width, "height": 900}, java_script_enabled=scripts, has_touch=touch)
         request.addfinalizer(page.close)
         address = Path("r.html").absolute().as_uri()
         page.on(
@@ -267,6 +267,26 @@ def test_the_pointer_drags_and_after_a_click_zooms(visit):
     page.mouse.wheel(0, -200)
     page.wait_for_timeout(300)
     assert np.ptp(ranges(page)[0]) < 0.9 * np.ptp(moved[0])
+
+
+def test_a_finger_scrolls_the_page_until_it_taps_a_point(visit):
+    page = visit("iris.csv", width=360, touch=True)
+    fingers, (place,) = page.context.new_cdp_session(page), places(page, SCORES[[118], :2])
+    home, top = ranges(page), page.evaluate("scrollY")
+
+    def swipe():
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 5, "touchEnd"]):
+            touches = [] if kind == "touchEnd" else [{"x": 200, "y": place[1] - 12 * min(step, 4)}]
+            fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+            page.wait_for_timeout(200 if step > 3 else 20)  # a finger that lifts while it moves would fling the page
+
+    swipe()
+    assert page.evaluate("scrollY") > top
+    assert ranges(page) == pytest.approx(home)
+    page.touchscreen.tap(*places(page, SCORES[[118], :2])[0])
+    expect(page.locator("#scores-figure .details")).to_contain_text("row 119")
+    swipe()
+    assert ranges(page)[1, 0] < home[1, 0]
 
 
 def test_whole_tables_can_be_saved(cli, visit):

@@ -21,7 +21,7 @@ from pca_cli.plots.style import GREY, ink, paper
 LONGEST_NAME = 22
 _SIZE = 0.75  # of the font size
 # In points: the room around a name, its least and greatest distance from its spot, and a marker's radius.
-_MARGIN, _NEAREST, _FURTHEST, _MARKER = 2, 4.5, 70, 1.5
+_MARGIN, _NEAREST, _FURTHEST, _MARKER = 2.5, 5, 80, 1.5
 _CANDIDATES = 700  # places tried for each name
 _CROWD = 300  # points, among which a name can find no clear ground
 
@@ -59,6 +59,7 @@ def _placed(axes: Axes, names: Sequence[Name], points: Matrix, lines: list[Matri
     boxes = (text.get_window_extent().corners() for text in axes.texts if text.get_text())
     lines = [*lines, *(to_data(corners[[0, 1, 3, 2, 0, 3, 1, 2]]) for corners in boxes)]
     clear_of: dict[str, Any] = {f"{axis}_lines": [line[:, i] for line in lines] or None for i, axis in enumerate("xy")}
+    clear_of["scatter_sizes"] = np.full(len(points), _MARKER * pixel)
     point = pixel / axes.get_window_extent().width
     with redirect_stdout(io.StringIO()):  # it prints when no name finds room, and stdout may be the figure
         _, leads, texts, _ = textalloc.allocate(
@@ -68,7 +69,6 @@ def _placed(axes: Axes, names: Sequence[Name], points: Matrix, lines: list[Matri
             [short(name.text, LONGEST_NAME) for name in names],
             x_scatter=points[:, 0],
             y_scatter=points[:, 1],
-            scatter_sizes=[_MARKER * pixel] * len(points),
             textsize=_SIZE * rcParams["font.size"],
             fontweight=["bold" if name.bold else "normal" for name in names],
             textcolor=[name.colour or ink() for name in names],

@@ -30,6 +30,7 @@ _CJK_FONTS = (
 _OURS: dict[Any, Any] = {
     "font.size": 10,
     "text.color": "#222222",
+    "text.hinting": "no_hinting",  # hinted text changes its width with the dpi, after the names are placed
     "figure.titlesize": "medium",
     "figure.titleweight": "bold",
     "figure.labelsize": "medium",
