@@ -7,7 +7,8 @@ from pca_cli.api.figure_options import ReportOptions
 from pca_cli.api.keywords import with_keywords
 from pca_cli.api.studies import study_of
 from pca_cli.options import offered
-from pca_cli.plots.scores import chosen_components, wanted_by
+from pca_cli.plots.components import chosen_components
+from pca_cli.plots.scores import wanted_by
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import read_sheet
 from pca_cli.views.numbers import NumberFormat

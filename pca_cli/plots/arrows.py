@@ -9,11 +9,12 @@ from matplotlib.patches import Circle
 from pca_cli.analysis.loadings import find_loadings, strongest
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.plots.cloud import add_caption, add_key
+from pca_cli.plots.components import chosen_components
 from pca_cli.plots.figure import is_narrow, new_figure
 from pca_cli.plots.groups import SUPPLEMENTARY, mark_levels
 from pca_cli.plots.labels import axis_title, short_names
 from pca_cli.plots.naming import LONGEST_NAME, Name
-from pca_cli.plots.scores import Plane, chosen_components, draw_scores, plane_figure, wanted_by
+from pca_cli.plots.scores import Plane, draw_scores, plane_figure, wanted_by
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import FAINT, GREY, ink
 from pca_cli.workflow.points import find_points

@@ -5,6 +5,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 
 from pca_cli.errors import DataError
+from pca_cli.plots.components import leading_components
 from pca_cli.plots.figure import new_figure, wrapped
 from pca_cli.plots.labels import short_names
 from pca_cli.plots.spec import PlotSpec
@@ -18,10 +19,7 @@ _LUMINANCE = np.array([0.299, 0.587, 0.114])
 
 def associations(study: Study, spec: PlotSpec) -> Figure:
     model = study.model
-    components = spec.chosen or list(range(min(model.k, _MOST_COMPONENTS)))
-    study.require(max(components) + 1, "associations")
-    if not spec.chosen and model.k > _MOST_COMPONENTS:
-        study.remarks.append(f"Drew the first {_MOST_COMPONENTS} components. For others, use --pcs.")
+    components = leading_components(study, spec, "associations", _MOST_COMPONENTS)
     if not (columns := study.associations):
         raise DataError(
             f"{study.source} has no carried column of groups or numbers to relate to the components.\n"

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Vector
+from pca_cli.plots.components import leading_components
 from pca_cli.plots.figure import new_figure
 from pca_cli.plots.labels import axis_title
 from pca_cli.plots.spec import PlotSpec
@@ -42,10 +43,7 @@ def _height(shape: tuple[int, ...], width: float) -> float:
 
 def components(study: Study, spec: PlotSpec) -> Figure:
     model, shape = study.model, _image_shape(study, spec)
-    chosen = spec.chosen or list(range(min(model.k, _MOST_COMPONENTS)))
-    study.require(max(chosen) + 1, "components")
-    if not spec.chosen and model.k > len(chosen):
-        study.remarks.append(f"Drew the first {len(chosen)} components. For others, use --pcs.")
+    chosen = leading_components(study, spec, "components", _MOST_COMPONENTS)
     count = len(chosen) + 1
     across = min(count, math.ceil(math.sqrt(1.3 * count)))
     down = -(-count // across)

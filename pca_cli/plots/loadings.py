@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pca_cli.analysis.loadings import find_loadings
 from pca_cli.jacobi.arrays import Indices, Matrix, Vector
+from pca_cli.plots.components import leading_components
 from pca_cli.plots.figure import SIZE, is_narrow, new_figure, wrapped
 from pca_cli.plots.labels import axis_title, short, short_names
 from pca_cli.plots.spec import PlotSpec
@@ -20,10 +21,7 @@ _MOST_PANELS, _ALL_BARS_UP_TO, _BARS = 6, 24, 16
 
 def loadings(study: Study, spec: PlotSpec) -> Figure:
     model = study.model
-    components = spec.chosen or list(range(min(model.k, _MOST_PANELS)))
-    study.require(max(components) + 1, "loadings")
-    if not spec.chosen and model.k > _MOST_PANELS:
-        study.remarks.append(f"Drew the first {_MOST_PANELS} components. For others, use --pcs.")
+    components = leading_components(study, spec, "loadings", _MOST_PANELS)
     values = find_loadings(model, "scaled").values[:, components]
     titles = [axis_title(model, component) for component in components]
     quantity = f"Loading after {model.rotation}" if model.turn else "Loading (V√λ)"

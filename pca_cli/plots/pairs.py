@@ -10,8 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from pca_cli.analysis.loadings import telling_features
 from pca_cli.plots.cloud import add_key, draw_cloud, figure_for
+from pca_cli.plots.components import chosen_components
 from pca_cli.plots.labels import short_names
-from pca_cli.plots.scores import chosen_components, draw_scores, draw_scores3d, sample_caption, wanted_by
+from pca_cli.plots.scores import draw_scores, draw_scores3d, sample_caption, wanted_by
 from pca_cli.plots.spec import PlotSpec
 from pca_cli.plots.style import colour_of
 from pca_cli.workflow.colouring import Groups

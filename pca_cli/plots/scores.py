@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pca_cli.analysis.loadings import strongest
-from pca_cli.errors import UsageError
 from pca_cli.jacobi.arrays import Indices, Matrix, ratio
 from pca_cli.plots.cloud import DENSE_FROM, add_key, draw_cloud, figure_for, tick_dates
+from pca_cli.plots.components import chosen_components
 from pca_cli.plots.groups import draw_centroids, draw_ellipses, draw_levels
 from pca_cli.plots.labels import axis_title, short
 from pca_cli.plots.naming import Name, place_names
@@ -23,16 +23,6 @@ from pca_cli.workflow.points import Points, Wanted, find_points
 from pca_cli.workflow.study import Study
 
 _ALL_NAMED_UP_TO, _NAMED = 150, 30
-
-
-def chosen_components(study: Study, spec: PlotSpec, kind: str, count: int, least: int | None = None) -> list[int]:
-    """--pcs, or else the first `count`, of which `least` will do."""
-    least = least or count
-    if spec.pcs and not least <= len(spec.chosen) <= count:
-        raise UsageError(f"{kind} draws {count} components, and --pcs names {len(spec.chosen)}.")
-    chosen = spec.chosen or list(range(max(min(count, study.model.k), least)))
-    study.require(max(chosen) + 1, kind)
-    return chosen
 
 
 def wanted_by(spec: PlotSpec) -> Wanted:
