@@ -290,7 +290,7 @@ def test_python_gets_a_figure_that_saves_alike_later_and_changes_nothing_global(
         before = dict(matplotlib.rcParams.items()), logging.getLogger("matplotlib").level
         pca_cli.plot("loadings", "t.csv").savefig("python.svg", metadata={"Date": None})
         assert (dict(matplotlib.rcParams.items()), logging.getLogger("matplotlib").level) == before
-    assert Path("python.svg").read_bytes() == Path("command.svg").read_bytes()
+    assert Path("python.svg").read_text("utf-8") == Path("command.svg").read_text("utf-8")
     assert before[1] == logging.NOTSET
 
 

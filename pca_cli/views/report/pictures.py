@@ -17,7 +17,7 @@ from pca_cli.workflow.study import Study
 from pca_cli.workflow.viewing import unheard
 
 _WIDTH = 3.5  # inches
-_DPI = 220  # of the few parts of a figure that are pixels
+_DPI = 130  # of the few parts of a figure that are pixels
 _PIXELS_FROM = 500  # markers, each of which takes 130 bytes of SVG
 _MOST_LOADINGS, _MOST_NAMES = 6, 10
 _KEY_ROW, _LETTERS_IN_A_ROW = 0.18, 50

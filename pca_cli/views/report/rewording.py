@@ -1,5 +1,6 @@
 """Text that was written for the command's user, for a reader who has neither the command nor the author's folders."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -20,8 +21,8 @@ class Rewording:
 
     def without_folders(self, text: str) -> str:
         for path in sorted(self.paths, key=len, reverse=True):
-            if "/" in path:
-                text = text.replace(path.rstrip("/"), self.paths[path])
+            if os.path.dirname(path):
+                text = text.replace(path.rstrip("/" + os.sep), self.paths[path])
         return text
 
     def __call__(self, text: str) -> str:
