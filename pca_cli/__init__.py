@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pca_cli.api.report import report
     from pca_cli.api.trace import trace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "ConvergenceError",
     "DataError",

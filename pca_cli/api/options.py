@@ -3,14 +3,13 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Self, TypeVar, dataclass_transform, get_args
+from typing import Annotated, Any, Self, TypeVar, dataclass_transform
 
 from pca_cli.analysis.kinds import DEFAULT_ALPHA, Alpha, LoadingKind, RowKind
 from pca_cli.errors import UsageError
 from pca_cli.jacobi.settings import Angle
-from pca_cli.options import FITTING, NO_ITEM, OUTPUT, SELECTING, Help, Item, Options, offered
+from pca_cli.options import FITTING, NO_ITEM, OUTPUT, SELECTING, Help, Item, offered
 from pca_cli.pca.spec import FitSpec, Route
-from pca_cli.plots.spec import Kind, PlotSpec
 from pca_cli.tables.spec import Input, ReadSpec, SelectSpec
 
 T = TypeVar("T")
@@ -158,24 +157,3 @@ class TraceOptions(DataOptions):
     matrix: Annotated[
         bool | None, Help(SELECTING, None, "Whether the file is itself the matrix to rotate.", "--matrix/--no-matrix")
     ] = None
-
-
-@group
-class _Figure(Options):
-    kind: Kind = field(kw_only=False)
-
-
-@group
-class PlotOptions(PlotSpec, ModelOptions, _Figure):
-    def check(self) -> None:
-        if self.kind not in get_args(Kind):
-            raise UsageError(f"There is no figure {self.kind!r}.\nThe kinds are {', '.join(get_args(Kind))}.")
-
-
-@group
-class ReportOptions(PlotSpec, ModelOptions):
-    without = ("shape", "dpi", "sample_size")
-    digits: Digits = DEFAULT_DIGITS
-
-    def check(self) -> None:
-        check_digits(self.digits)
