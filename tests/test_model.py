@@ -25,8 +25,27 @@ def test_a_version_1_model_gives_scikit_learns_scores(cli):
     assert numbers(out) == pytest.approx(PCA(2).fit_transform(IRIS_VALUES), abs=1e-11)
 
 
-def test_a_version_1_model_with_every_step_means_what_the_docs_say(cli):
-    path = RELEASED / "v1-every-step.json"
+def test_a_version_2_model_with_categories_and_a_rotation_means_what_the_docs_say(cli):
+    path, survey = RELEASED / "v2-mixed-rotated.json", ROOT / "tests" / "references" / "survey.csv"
+    saved, rows = json.loads(path.read_text()), records(survey.read_text())
+    columns, categories = saved["preparation"]["columns"], saved["preparation"]["categories"]
+    indicators = [[row[name] == level for name, levels in categories.items() for level in levels] for row in rows]
+    x = np.column_stack([numbers(survey.read_text(), columns), indicators])
+    scores = (x - saved["mean"]) / saved["scale"] @ np.transpose(saved["components"])
+    expected = scores / np.sqrt(saved["eigenvalues"][:3]) @ np.linalg.inv(saved["rotation"]["matrix"]).T
+    found = numbers(cli("transform", survey, "--model", path).out, ["RC1", "RC2", "RC3"])
+    assert found == pytest.approx(expected, abs=1e-11)
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("v2-*.json")), ids=lambda path: path.stem)
+def test_a_version_2_model_opens_whole(path):
+    pca_cli.Model.load(path).save("again.json")
+    assert json.loads(Path("again.json").read_text()) == json.loads(path.read_text())
+
+
+@pytest.mark.parametrize("name", ["v1-every-step.json", "v2-every-step.json"])
+def test_a_model_with_every_step_means_what_the_docs_say(cli, name):
+    path = RELEASED / name
     saved, x = json.loads(path.read_text()), IRIS_VALUES
     x = np.log2(1e6 * x / x.sum(axis=1, keepdims=True) + 1)[:, saved["preparation"]["top"]]
     expected = (x - saved["mean"]) / saved["scale"] @ np.transpose(saved["components"])

@@ -384,6 +384,16 @@ def test_associations_are_shares_of_each_component(cli, draw):
     assert "--supplementary" in cli.error("plot", "associations", write_table("t.csv", IRIS_VALUES), "-o", "f.svg")
 
 
+def test_numbered_classes_are_groups_unless_named_as_a_supplementary_number(draw):
+    codes = np.repeat([2, 0, 1], 50)
+    table = write_table("t.csv", np.column_stack([IRIS_VALUES, codes]), [*"abcd", "class"])
+    between = SCORES.reshape(3, 50, 3).mean(axis=1).var(axis=0) / SCORES.var(axis=0)
+    linear = np.corrcoef(codes, SCORES.T)[0, 1:] ** 2
+    for options, expected in (((), between), (("--supplementary", "class"), linear)):
+        axes = draw("associations", table, "--pcs", "1,2,3", *options).axes[0]
+        assert axes.collections[0].get_array().data.ravel() == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("route", ["evd", "svd"])
 def test_a_rotation_turns_the_cloud_by_theta(cli, draw, route):
     figure = draw("rotation", "iris.csv", "--route", route)

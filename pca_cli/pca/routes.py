@@ -44,7 +44,11 @@ class Setup:
 def set_up(scatter: Scatter, route: Route, warm: bool = False) -> Setup:
     """For every eigenvalue. Route two needs a factored scatter."""
     size = scatter.side
-    require_memory(10 * size**2, f"Solving for all {size:,} components", "Use --top or --columns. `pcactl fit` needs less with a small -k.")
+    require_memory(
+        10 * size**2,
+        f"Solving for all {size:,} components",
+        "Use --top or --columns. `pcactl fit` needs less with a small -k.",
+    )
     return (_route_one if route == "evd" else _route_two)(scatter, warm)
 
 

@@ -1,12 +1,15 @@
 """A pass that relates carried columns to the scores."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pca_cli.analysis.associations import MOST_GROUPS, Association, ColumnSums
 from pca_cli.jacobi.arrays import Matrix
 from pca_cli.pca.model import Model
 from pca_cli.tables.batch import Batch
 from pca_cli.workflow.arrays import ArrayTable
+from pca_cli.workflow.colouring import FEW_VALUES
 from pca_cli.workflow.passes import Pass, Prepared
 from pca_cli.workflow.rows import LocalRows
 
@@ -53,7 +56,8 @@ def associate(rows: LocalRows, model: Model, columns: Sequence[int], notes: list
     associations = []
     for column, sums in zip(columns, rows.run(total), strict=True):
         name = rows.table.carried[column]
-        if found := sums.association(name, model):
+        as_classes = column not in rows.table.supplementary and _holds_codes(sums)
+        if found := (replace(sums, numeric=False) if as_classes else sums).association(name, model):
             associations.append(found)
         else:
             notes.append(
@@ -61,6 +65,13 @@ def associate(rows: LocalRows, model: Model, columns: Sequence[int], notes: list
                 "groups of several rows."
             )
     return associations
+
+
+def _holds_codes(sums: ColumnSums) -> bool:
+    """A few whole numbers, each in several rows, are classes here as they are in the plots' colours."""
+    rows = sums.with_groups.count if sums.grouped and sums.with_groups else 0
+    few = 2 <= len(sums.groups) <= min(FEW_VALUES, rows / 2)
+    return few and all(re.fullmatch(r"[-+]?\d+(\.0*)?", level) for level in sums.groups)
 
 
 def _named_as_groups(scan: Pass) -> set[int]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pca_cli.pca.model_file import encode
+from pca_cli.sparse_block import SparseBlock
 from pca_cli.tables.sources.formats import bundled_iris
 from pca_cli.tables.spec import IRIS, STDIO
 from pca_cli.workflow.study import Study
@@ -63,5 +64,12 @@ def _of_numbers(study: Study) -> Origin:
         )
     digest = hashlib.sha256()
     for batch in study.rows.again().batches:
-        digest.update(np.ascontiguousarray(batch.values, "<f8").data)
+        values = _cells(batch.values, batch.start) if isinstance(batch.values, SparseBlock) else batch.values
+        digest.update(np.ascontiguousarray(values, "<f8").data)
     return Origin("Data", study.source, digest.hexdigest(), "its numbers")
+
+
+def _cells(block: SparseBlock, start: int) -> Any:
+    """The row, column and value of each stored cell."""
+    cells = block.stored.sorted_indices().tocoo()
+    return np.column_stack([start + cells.row, cells.col, cells.data])

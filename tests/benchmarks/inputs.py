@@ -44,6 +44,10 @@ def slabs(shape, seed):
         yield start, rng.normal(size=(rows, factors)) @ mixing + rng.normal(size=(rows, shape.columns))
 
 
+def array_for(shape, seed):
+    return np.concatenate([values for _, values in slabs(shape, seed)])
+
+
 def csv_for(name, folder, seed):
     if name == "tiny":
         return IRIS

@@ -1,7 +1,8 @@
-"""scikit-learn from CSV to scores: peer_sklearn.py polars|pandas INPUT K OUTPUT."""
+"""scikit-learn from a file to scores: peer_sklearn.py polars|pandas INPUT K OUTPUT."""
 
 import sys
 
+import numpy as np
 from sklearn.decomposition import PCA
 
 reader, source, k, target = sys.argv[1:]
@@ -9,8 +10,12 @@ names = [f"PC{j + 1}" for j in range(int(k))]
 if reader == "polars":
     import polars as pl
 
-    frame = pl.read_csv(source)
-    scores = PCA(int(k)).fit_transform(frame.select(pl.col(pl.Float64)).to_numpy())
+    if source.endswith(".npy"):
+        frame, x = pl.DataFrame(), np.load(source)
+    else:
+        frame = pl.read_parquet(source) if source.endswith(".parquet") else pl.read_csv(source)
+        x = frame.select(pl.col(pl.Float64)).to_numpy()
+    scores = PCA(int(k)).fit_transform(x)
     pl.DataFrame(scores, schema=names).hstack(frame.select(pl.col(pl.String))).write_csv(target)
 else:
     import pandas as pd

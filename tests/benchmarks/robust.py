@@ -3,13 +3,10 @@
 python tests/benchmarks/robust.py [--runs 5]
 """
 
-import argparse
 import shutil
-import tempfile
-from pathlib import Path
 
 from inputs import csv_for
-from run import HERE, PCACTL, alternating, heading, row
+from run import HERE, PCACTL, alternating, heading, parsed_options, row
 
 BESIDE_RRCOV = ["20000x50", "200x2000"]
 BESIDE_FIT = ["tall", "450x21000", "4200x4600"]
@@ -33,13 +30,7 @@ def beside_fit(options):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pcactl-benchmark"))
-    arguments = parser.parse_args()
-    arguments.folder = arguments.folder.absolute()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    arguments = parsed_options(__doc__)
     if shutil.which("Rscript"):
         beside_rrcov(arguments)
     beside_fit(arguments)

@@ -135,17 +135,25 @@ def scale(options):
         row(file.suffix, *alternating(timed, options.folder, 1))
 
 
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, commands, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument("--shapes", default=",".join(SHAPES), help="names, or ROWSxCOLUMNSxK")
+def parsed_options(description, parser=None):
+    parser = parser or argparse.ArgumentParser()
+    parser.description = description
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--peers", default=PYTHON, help="the Python that has scanpy and prince")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pcactl-benchmark"))
-    arguments = parser.parse_args()
-    arguments.folder = arguments.folder.absolute()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    options = parser.parse_args()
+    options.folder = options.folder.absolute()
+    options.folder.mkdir(parents=True, exist_ok=True)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # every peer starts from compiled bytecode
+    return options
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (peers, commands, scale)}
+    own = argparse.ArgumentParser()
+    own.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    own.add_argument("--shapes", default=",".join(SHAPES), help="names, or ROWSxCOLUMNSxK")
+    arguments = parsed_options(__doc__, own)
     for part in arguments.parts:
         parts[part](arguments)

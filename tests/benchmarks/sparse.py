@@ -3,17 +3,13 @@
 scanpy must be importable by the Python that --peers names.
 """
 
-import argparse
 import gzip
 import shlex
-import sys
-import tempfile
-from pathlib import Path
 
 import h5py
 import numpy as np
 import scipy.io
-from run import PCACTL, PYTHON, alternating, heading, row
+from run import PCACTL, PYTHON, alternating, heading, parsed_options, row
 from scipy import sparse
 
 RECIPE = "--normalize total --log2 --top 2000 -k 50"
@@ -73,13 +69,8 @@ def write_cells(x, folder):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", default=sys.executable)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pcactl-benchmark"))
-    options = parser.parse_args()
-    folder, rng = options.folder, np.random.default_rng(0)
-    folder.mkdir(exist_ok=True)
+    options = parsed_options(__doc__)
+    folder, rng = options.folder, np.random.default_rng(options.seed)
     if not (folder / "tfidf-100000.npz").exists():
         write_cells(cells(rng), folder)
         for rows in (10_000, 100_000):
@@ -87,7 +78,7 @@ if __name__ == "__main__":
     jobs = [(file, RECIPE, f"{options.peers} -c {shlex.quote(SCANPY)}") for file in ("cells.h5ad", "10x")]
     jobs += [(f"tfidf-{rows}.npz", "-k 100", f"{PYTHON} -c {shlex.quote(SKLEARN)}") for rows in (100_000, 10_000)]
     heading("from", "pcactl", "peer", "speed", "memory")
-    for file, recipe, peer in jobs if options.runs else ():
+    for file, recipe, peer in jobs:
         commands = [f"{PCACTL} transform {file} {recipe} -o ours.csv", f"{peer} {file}"]
         ours, theirs = alternating(commands, folder, options.runs)
         row(file, ours, theirs, f"{theirs[0] / ours[0]:.1f}×", f"{theirs[1] / ours[1]:.1f}×")
