@@ -26,6 +26,9 @@ def awaited(queue: Queue[A]) -> A:
 
 def ordered_map(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
     """Like Executor.map, but it reads only a little ahead, and yields while the next item is still awaited."""
+    if WORKERS == 1:  # under a tight cap. Even one thread for each stage of a pass would take several BLAS buffers
+        yield from map(function, items)
+        return
     results: Queue[Future[B] | None] = Queue(WORKERS)
     stop = threading.Event()
     pool = ThreadPoolExecutor(WORKERS)

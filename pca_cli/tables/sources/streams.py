@@ -65,6 +65,9 @@ class Stream(ABC):
 def open_stream(path: str, live: bool = False, name: str | None = None) -> Stream:
     status = os.stat(0 if path == STDIO else path)
     if path != STDIO and stat.S_ISREG(status.st_mode):
+        # An open file's own status, since Windows and network drives may answer for a name from a stale cache.
+        with io.FileIO(path) as file:
+            status = os.fstat(file.fileno())
         return _File(path, name or path, status, may_grow=live)
     return _Piped(path, status, live)
 
@@ -74,24 +77,35 @@ class _File(Stream):
 
     def __init__(self, path: str, name: str, status: os.stat_result, may_grow: bool) -> None:
         self._path, self.name, self.size = path, name, status.st_size
-        self._version = None if may_grow else _version(status)
+        self._status, self._may_grow = status, may_grow
 
     def open(self) -> io.BufferedReader:
-        file: io.BufferedReader = io.BufferedReader(io.FileIO(self._path))
-        try:
-            self.check_unchanged()
-        except DataError:
-            file.close()
-            raise
-        return file
+        return io.BufferedReader(_Checked(self._path, self._check))
 
-    def check_unchanged(self) -> None:
-        if self._version and _version(os.stat(self._path)) != self._version:
+    def _check(self, now: os.stat_result) -> None:
+        then = self._status
+        grown = self._may_grow and now.st_size > then.st_size
+        same = (now.st_size, now.st_mtime_ns) == (then.st_size, then.st_mtime_ns)
+        if now.st_ino != then.st_ino or not (same or grown):
             raise DataError(f"{self.name} changed while it was being read.\nRun again when it is complete.")
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+class _Checked(io.FileIO):
+    """Checked after each read, so that no byte of another version reaches the parser."""
+
+    def __init__(self, path: str, check: Callable[[os.stat_result], None]) -> None:
+        super().__init__(path)
+        self._check = check
+
+    def readinto(self, buffer: Any) -> int | None:
+        count = super().readinto(buffer)
+        self._check(os.fstat(self.fileno()))
+        return count
+
+    def readall(self) -> bytes:
+        data = super().readall()
+        self._check(os.fstat(self.fileno()))
+        return data
 
 
 class _Piped(Stream):
