@@ -2,13 +2,16 @@
 
 import gzip
 import os
+import select
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 import pytest
 from sklearn.decomposition import PCA
 from support import (
@@ -180,6 +183,29 @@ def test_ctrl_c_stops_a_wait_on_a_quiet_pipe(streaming):
     assert (process.wait(60), process.stderr.read()) == (130, b"")
 
 
+@posix_only
+@pytest.mark.parametrize("command", ["transform t.csv", "trace t.csv"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_stops_a_write_that_nobody_reads(command, name):
+    write_table("t.csv", factors(20_000, 12, 3))
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    while select.select([], [writing], [], 0)[1]:
+        os.write(writing, bytes(4096))
+    os.set_blocking(writing, True)
+    with subprocess.Popen([*PCACTL, *command.split(), "-q"], stdout=writing, stderr=subprocess.PIPE) as process:
+        try:
+            watched, used = psutil.Process(process.pid), None
+            while used != (used := watched.cpu_times()):  # until it does nothing but wait
+                time.sleep(0.5)
+            process.send_signal(getattr(signal, name))
+            assert (process.wait(60), process.stderr.read()) == (128 + getattr(signal, name), b"")
+        finally:
+            process.kill()
+            os.close(reading)
+            os.close(writing)
+
+
 @pytest.mark.parametrize(
     "command", ["transform --model m.json -o z.csv", "fit -o z.csv --save n.json --plots new/figures"]
 )
@@ -276,6 +302,11 @@ def test_devices_and_named_pipes_are_written_and_not_replaced(cli):
     cli("transform", "iris.csv", "-o", os.devnull)
     assert Path(os.devnull).is_char_device()
     assert len(records(shell("mkfifo z; cat z & pcactl transform iris.csv -o z; wait").stdout)) == 150
+
+
+def test_a_style_sheet_is_an_input_too(cli):
+    sheet = write("look.svg", "font.size: 9\n")
+    assert "would be overwritten" in cli.error("plot", "scores", "iris.csv", "--style", sheet, "-o", sheet, status=2)
 
 
 def test_a_bad_output_is_reported_before_the_input_is_read(cli):

@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 def outputs_beside(options: DataOptions | InverseOptions) -> "Outputs":
     from pca_cli.tables.writing.outputs import Outputs
 
-    return Outputs([*options.data, *(getattr(options, name, None) for name in ("samples", "model"))])
+    return Outputs([*options.data, *(getattr(options, name, None) for name in ("samples", "model", "style"))])

@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +16,8 @@ from pca_cli.cli.boundary import boundary, usage_failure
 from pca_cli.limits import MB, memory_caps
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-_ECHO = 0.5  # seconds. Under a cap, one Ctrl-C comes twice: from the terminal, and from the parent process
+_GRACE = 1.0  # seconds for a run to stop by itself after a signal
+_SHOW_CURSOR = b"\x1b[?25h"
 _STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
@@ -52,9 +54,9 @@ def main() -> NoReturn:
             if any(cap.mapped or cap.threads < (os.cpu_count() or 1) for cap in memory_caps()):
                 from pca_cli.cli.capped import run_capped
 
-                status = run_capped(lambda: run(sys.argv[1:]))
+                status = run_capped(_run_stoppably)
             else:
-                status = run(sys.argv[1:])
+                status = _run_stoppably()
     except SystemExit as ending:
         status = status or int(ending.code or 0)
     for stream in (sys.stdout, sys.stderr):
@@ -93,7 +95,25 @@ def _tune_allocator() -> None:
 
 
 def _stop(number: int, frame: object) -> NoReturn:
-    """As an exception, so that the terminal and the outputs are put in order. A second signal does not wait."""
-    patient_until = time.monotonic() + _ECHO
-    signal.signal(number, lambda *_: time.monotonic() < patient_until or os._exit(128 + number))
+    """As an exception, so that the terminal and the outputs are put in order. No second signal may disturb that."""
+    signal.signal(number, lambda *_: None)
     sys.exit(128 + number)
+
+
+def _run_stoppably() -> int:
+    """Python sees a signal only between its own steps: not in a long BLAS call, nor in a write to a full pipe, which
+    polars' hook for Ctrl-C resumes. So a thread ends a run that has not stopped by itself. The drafts go with it."""
+    signals, wakeup = os.pipe()
+    if sys.platform != "win32":
+        os.set_blocking(wakeup, False)
+    signal.set_wakeup_fd(wakeup)
+
+    def enforce() -> None:
+        number = os.read(signals, 1)[0]
+        time.sleep(_GRACE)
+        if sys.platform != "win32" and os.isatty(2):
+            os.write(2, _SHOW_CURSOR)  # the progress bar hides it
+        os._exit(128 + number)
+
+    threading.Thread(target=enforce, daemon=True).start()
+    return run(sys.argv[1:])
