@@ -80,7 +80,7 @@ def render(blocks: Iterable[Block]) -> Iterator[str]:
 def _lines(block: Block) -> Iterator[str]:
     match block:
         case Heading(text, level):
-            yield rf"\{'sub' * (level > 1)}section*{{{escape(text)}}}"
+            yield rf"\{'sub' if level > 1 else ''}section*{{{escape(text)}}}"
         case Paragraph(text):
             yield escape(text)
         case Formulas(lines):

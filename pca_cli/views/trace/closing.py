@@ -53,7 +53,7 @@ def conclusion(working: Working, found: Conclusion, style: Style) -> Iterator[Bl
     v, components = found.unsigned[:_SHOWN], found.components[:_SHOWN]
     window, labels = style.window([v]), range(1, len(v) + 1)
     lifted = f", taken back to the features as {'X̃ᵀ·V/σ' if one else 'Q·V'}" if data and data.scatter.wide else ""
-    some = f", first {len(v)} rows" * (len(v) < len(found.unsigned))
+    some = f", first {len(v)} rows" if len(v) < len(found.unsigned) else ""
     yield grid(f"V, sorted{lifted}{some}", v, num, window, row_labels=labels)
     flipped = ", ".join(str(j + 1) for j in window if found.signs[j] < 0) or "none"
     rule = "The sign rule makes each column's entry of largest magnitude positive."
@@ -71,9 +71,9 @@ def _projection(data: Data, found: Conclusion, num: NumberFormat) -> Iterator[Bl
     lines = []
     for c, score in enumerate(found.scores[:_SHOWN]):
         terms = [f"{num.term(x[j])}·{num.term(found.components[j, c])}" for j in shown]
-        lines.append(f"z{sub(c)} = {' + '.join(terms)}{' + …' * (len(shown) < len(x))} = {num(score)}")
+        lines.append(f"z{sub(c)} = {' + '.join(terms)}{' + …' if len(shown) < len(x) else ''} = {num(score)}")
     yield Formulas(lines)
-    total = " + ".join(f"z{sub(c)}·{component_name(c)}" for c in range(min(k, 3))) + " + …" * (k > 3)
+    total = " + ".join(f"z{sub(c)}·{component_name(c)}" for c in range(min(k, 3))) + (" + …" if k > 3 else "")
     scaled = f"sd·({total})" if (data.scatter.scale != 1).any() else total
     yield Paragraph(f"Its reconstruction is x̂ = mean + {scaled}:")
     columns = data.rows[0], found.restored, found.error

@@ -28,9 +28,9 @@ def _centring(working: Working, data: Data, style: Style) -> Iterator[Block]:
     scatter, spec, num = data.scatter, working.spec, style.given
     shown = range(min(len(data.features), _FEATURES_SHOWN))
     step = "(x − mean)/sd" if spec.center and spec.standardize else "x − mean" if spec.center else "x"
-    step += "/rms" * (spec.standardize and not spec.center)
-    weighted = " Each row counts as often as its weight." * (scatter.weight != scatter.count)
-    some = f" These are the first {len(shown)} features." * (len(shown) < len(data.features))
+    step += "/rms" if spec.standardize and not spec.center else ""
+    weighted = " Each row counts as often as its weight." if scatter.weight != scatter.count else ""
+    some = f" These are the first {len(shown)} features." if len(shown) < len(data.features) else ""
     yield Paragraph(
         f"n = {scatter.weight:,.10g} rows and {counted(len(data.features), 'feature')}. "
         f"Each cell of X̃ is {step}.{weighted}{some}"

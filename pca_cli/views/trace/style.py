@@ -63,7 +63,7 @@ def grid(
     rows = columns if row_labels is None else range(len(matrix))
     if len(columns) < matrix.shape[1]:
         shown = ", ".join(str(j + 1) for j in columns)
-        title += f" ({'rows and ' * (row_labels is None)}columns {shown} of {matrix.shape[1]})"
+        title += f" ({'rows and ' if row_labels is None else ''}columns {shown} of {matrix.shape[1]})"
     return MatrixView(
         title,
         [str(label) for label in row_labels or [i + 1 for i in rows]],
