@@ -85,7 +85,10 @@ def level_centroids(model: Model) -> dict[str, Vector]:
 
 def strongest(weights: Vector, count: int) -> Indices:
     """The positions of the largest magnitudes, largest first."""
-    return np.argsort(-abs(weights), kind="stable")[:count]
+    sizes = -abs(weights)
+    bar = np.partition(sizes, count)[count] if count < len(sizes) else np.inf
+    near = np.flatnonzero(~(sizes > bar))
+    return near[np.argsort(sizes[near], kind="stable")[:count]]
 
 
 def telling_features(model: Model, rows: Matrix, count: int) -> list[int]:

@@ -29,6 +29,7 @@ _PAD = "[ \t\u00a0\u202f\u2009]*"
 _GROUP = "[ '’\u00a0\u202f\u2009]"
 _SIGN = "[-+−–]"
 _CURRENCY = r"(?:[$€£¥₹₩₽₺₪₫¢]|(?:US|R|A|C)\$|USD|EUR|GBP|CHF|kr|zł)"
+_DRESS = "".join(sorted(set(_PAD + _SIGN + _CURRENCY + "'%")))  # whatever can stand around the digits
 _EXPONENT = f"(?:[eE]{_SIGN}?[0-9]+|[dD][-+][0-9]+)?"
 _DIGITS = {
     mark: f"(?:(?:[1-9][0-9]{{0,2}}(?:{groups}|(?:{_GROUP}[0-9]{{3}})+)|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
@@ -130,9 +131,13 @@ class Vocabulary:
         likely = np.flatnonzero(cells.str.contains(_NUMBER_LIKE).to_numpy() & (kinds == WORD))
         if len(likely):
             cells = cells.gather(likely)
-            point, comma = (cells.str.contains(_NUMBER[m]).to_numpy() for m in _MARKS)
-            fits = {".": point, ",": comma, None: point & ~cells.str.contains("[.,]").to_numpy()}[mark]
-            kinds[likely[point | comma]] = FOREIGN
+            fits = cells.str.contains(_NUMBER[mark or "."]).to_numpy(writable=True)
+            if mark is None:
+                fits &= ~cells.str.contains("[.,]").to_numpy()
+            if not fits.all():
+                others = cells.filter(~fits)
+                point, comma = (others.str.contains(_NUMBER[m]).to_numpy() for m in _MARKS)
+                kinds[likely[~fits][point | comma]] = FOREIGN
             if fits.any():
                 values[likely[fits]], kinds[likely[fits]] = _undressed(cells.filter(fits), mark or "."), NUMBER
         return values, kinds
@@ -146,8 +151,11 @@ def _codes(na: Sequence[str], mark: Mark) -> list[float]:
 
 
 def _undressed(cells: pl.Series, mark: Mark) -> Floats:
-    digits = cells.str.extract(f"({_DIGITS[mark]})").str.replace_all(f"{_GROUP}|[{',' if mark == '.' else '.'}]", "")
-    digits = digits.str.replace_many([",", "−", "–", "d", "D"], [".", "-", "-", "e", "e"])
+    """The values of cells that are known to be numbers."""
+    spelling = dict.fromkeys([*_GROUP[1:-1], *_MARKS], "") | {mark: ".", "−": "-", "–": "-", "d": "e", "D": "e"}
+    if mark == ".":
+        del spelling["."]
+    digits = cells.str.strip_chars(_DRESS).str.replace_many(list(spelling), list(spelling.values()))
     sizes = digits.cast(pl.Float64).to_numpy()
     return np.where(cells.str.contains(_NEGATIVE).to_numpy(), -sizes, sizes)
 

@@ -16,6 +16,20 @@ def fold(name: str) -> str:
     return name.strip().lower()
 
 
+class _Index:
+    """Where each key stands. Only repeated keys get a list, since a transposed table can have a million names."""
+
+    def __init__(self, keys: list[str], positions: list[int]) -> None:
+        self._last, self._earlier = dict(zip(keys, positions, strict=True)), defaultdict[str, list[int]](list)
+        if len(self._last) < len(keys):
+            for key, position in zip(keys, positions, strict=True):
+                if self._last[key] != position:
+                    self._earlier[key].append(position)
+
+    def of(self, key: str) -> list[int]:
+        return [*self._earlier.get(key, ()), self._last[key]] if key in self._last else []
+
+
 class Names:
     """Named things to choose among. The names may be sparse, and the count unknown, as for the rows of a stream."""
 
@@ -24,16 +38,15 @@ class Names:
         self._count, self._noun = count if isinstance(names, Mapping) else len(names), noun
 
     @cached_property
-    def _index(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-        exact, folded = defaultdict(list), defaultdict(list)
-        for position, name in self.names.items():
-            exact[name].append(position)
-            folded[fold(name)].append(position)
-        return exact, folded
+    def _exact(self) -> "_Index":
+        return _Index(list(self.names.values()), list(self.names))
+
+    @cached_property
+    def _folded(self) -> "_Index":
+        return _Index(list(map(fold, self.names.values())), list(self.names))
 
     def named(self, name: str) -> list[int]:
-        exact, folded = self._index
-        return exact.get(name) or folded.get(fold(name), [])
+        return self._exact.of(name) or self._folded.of(fold(name))
 
     def items(self, lists: Sequence[str]) -> Iterator[str]:
         """Split at commas, but not those within a name."""
