@@ -82,6 +82,10 @@ def is_wide_sparse(x: object) -> bool:
     return isinstance(x, SparseBlock) and x.shape[1] > NARROW
 
 
+def stored_values(x: Any) -> int:
+    return int(x.stored.nnz if isinstance(x, SparseBlock) else x.size)
+
+
 def dense_for(option: str, x: Any) -> Any:
     """For a method that works on every cell."""
     if is_wide_sparse(x):
@@ -96,4 +100,5 @@ def stacked(parts: Sequence[Any]) -> Any:
     """Blocks or arrays of rows, as one CSR array."""
     from scipy import sparse
 
-    return sparse.vstack([p.stored if isinstance(p, SparseBlock) else sparse.csr_array(p) for p in parts], format="csr")
+    blocks = [part.stored if isinstance(part, SparseBlock) else sparse.csr_array(part) for part in parts]
+    return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")

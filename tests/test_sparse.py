@@ -225,8 +225,8 @@ def test_a_stored_nan_is_a_missing_cell():
 def test_the_implicit_matrix_is_the_explicit_one(seed, n, p, center):
     rng = np.random.default_rng(seed)
     x, w, gain = rng.normal(3, 1, (n, p)) * (rng.random((n, p)) < rng.random(p)), rng.uniform(1, 3, n), rng.random(p)
-    found, mean = CentredSparse.of([x[:1], x[1:]], w, center)
-    assert mean == pytest.approx(np.average(x, axis=0, weights=w) * center)
+    found, origin = CentredSparse.of([x[:1], x[1:]], w, center)
+    assert origin + found.m == pytest.approx(np.average(x, axis=0, weights=w) * center)
     found, dense, v, u = found * gain, (x - mean) * np.sqrt(w)[:, None] * gain, rng.random((p, 2)), rng.random((2, n))
     pairs = [(found @ v, dense @ v), (u @ found, u @ dense), (np.asarray(found), dense), (np.asarray(found.T), dense.T)]
     pairs += [(found.squares, (dense**2).sum(axis=0)), (found.row_squares(), (dense**2).sum(axis=1))]
@@ -341,3 +341,24 @@ class TestBadFiles:
         assert "holds no AnnData table" in cli.error("fit", "t.h5")
         monkeypatch.setitem(sys.modules, "h5py", None)
         assert "[h5ad]" in cli.error("fit", "t.h5", status=2)
+
+
+@pytest.mark.parametrize("options", [{}, {"standardize": True}, {"center": False}])
+def test_full_rows_are_multiplied_a_stretch_at_a_time(monkeypatch, options):
+    monkeypatch.setattr("pca_cli.workflow.summarising._LEAST_MULTIPLIED", 0)
+    sizes, multiply = [], CentredSparse.inner_products
+    monkeypatch.setattr(CentredSparse, "inner_products", lambda x: sizes.append(len(x)) or multiply(x))
+    x = counts(2003, 12).astype(float)
+    if centred := options.get("center", True):
+        x[:, 0] += 1e9
+    exact = x - x[0] if centred else x
+    expected = (
+        lapack_eigenvalues(exact, "standardize" in options)
+        if centred
+        else np.linalg.svd(x, compute_uv=False) ** 2 / len(x)
+    )
+    found = pca_cli.fit(sparse.csr_array(np.column_stack([x, np.full(len(x), 0.1 * centred)])), **options).eigenvalues
+    assert found[:12] == pytest.approx(expected, rel=1e-11)
+    assert found[12] == 0
+    assert len(sizes) > 1
+    assert max(sizes) < len(x)

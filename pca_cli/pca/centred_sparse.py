@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,12 @@ from pca_cli import progress
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Matrix, Vector
 from pca_cli.limits import require_memory
-from pca_cli.sparse_block import stacked
+from pca_cli.sparse_block import SparseBlock, stacked, stored_values
 
 LARGEST_SIDE = 10_000  # of a dense problem made from a sparse one. Past it, a whole spectrum takes many minutes
 _THREADS = min(os.cpu_count() or 1, 4)  # scipy's products run on one core each
 _SLAB_CELLS = 2**21
+_STORED_FOR_A_COLUMN = 100  # in a block. With fewer, adding up the blocks' products costs as much as making them
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,7 @@ class CentredSparse:
     than half full. So those are stored whole and already centred, at the cost of at most twice their memory.
     """
 
-    blocks: tuple[Any, ...]  # the rows of S, as a CSR array for each thread. Each row is times u
+    blocks: tuple[Any, ...]  # the rows of S, as CSR arrays. Each row is times u
     u: Vector  # the roots of the weights
     m: Vector
     gain: Vector
@@ -38,11 +40,8 @@ class CentredSparse:
 
     @classmethod
     def of(cls, parts: list[Any], weights: Vector | None, center: bool) -> tuple["CentredSparse", Vector]:
-        """And the mean, which is zero without `center`. It empties `parts`, so that no value is held twice."""
-        share, blocks = -(-len(parts) // _THREADS), []
-        while parts:
-            blocks.append(stacked(parts[:share]).astype(np.float64, copy=False))
-            del parts[:share]
+        """And the origin that `m` is measured from. It empties `parts`, so that no value is held twice."""
+        blocks = _blocks(parts)
         n, p = sum(block.shape[0] for block in blocks), blocks[0].shape[1]
         w = np.ones(n) if weights is None else weights
         own = np.split(w, np.cumsum([block.shape[0] for block in blocks])[:-1])
@@ -50,7 +49,7 @@ class CentredSparse:
 
         def column_sums(values: Callable[[Any], Any]) -> Vector:
             def of_block(block: Any, w: Vector) -> Any:
-                return w @ type(block)((values(block), block.indices, block.indptr), shape=block.shape)
+                return w @ _with(block, values(block))
 
             return np.asarray(sum(_each(of_block, blocks, own)))
 
@@ -59,15 +58,14 @@ class CentredSparse:
             m = column_sums(lambda block: block.data) / w.sum()
             if (full := 2 * held > w.sum()).any():
                 origin[full] = m[full]
-                for i, block in enumerate(blocks):
-                    blocks[i] = _shifted(block, origin)
+                _each(lambda i: setitem(blocks, i, _shifted(blocks[i], origin)), range(len(blocks)))
                 m = column_sums(lambda block: block.data) / w.sum()
         # Σw·(s − m)² = Σw·s² − m²·Σw, in which at most half cancels.
         squares = np.maximum(column_sums(lambda block: block.data**2) - w.sum() * m * m, 0)
         if weights is not None:
-            for block, its in zip(blocks, own, strict=True):
-                block.data = block.data * np.repeat(np.sqrt(its), np.diff(block.indptr))
-        return cls(tuple(blocks), np.sqrt(w), m, np.ones(p), squares), origin + m
+            for i, its in enumerate(own):
+                blocks[i] = _with(blocks[i], blocks[i].data * np.repeat(np.sqrt(its), np.diff(blocks[i].indptr)))
+        return cls(tuple(blocks), np.sqrt(w), m, np.ones(p), squares), origin
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -132,13 +130,16 @@ class CentredSparse:
                 progress.report("Multiplying", at.start / p)
                 yield (columns[at].toarray() - np.outer(self.m[at], self.u)) * self.gain[at, None]
             return
-        for block, edge in zip(self.blocks, self._edges, strict=False):
-            for start in range(0, block.shape[0], step):
-                progress.report("Multiplying", (edge + start) / n)
-                slab = block[start : start + step].toarray()
-                u = self.u[edge + start : edge + start + len(slab)]
-                slab -= self.m if (u == 1).all() else np.outer(u, self.m)
-                yield slab if (self.gain == 1).all() else np.multiply(slab, self.gain, slab)
+        edges = self._edges
+        for start in range(0, n, step):
+            progress.report("Multiplying", start / n)
+            slab, u = np.empty((min(step, n - start), p)), self.u[start : start + step]
+            for block, first, end in zip(self.blocks, edges, edges[1:], strict=False):
+                if (low := max(start, first)) < (high := min(start + step, end)):
+                    rows = block if high - low == end - first else block[low - first : high - first]
+                    rows.toarray(out=slab[low - start : high - start])
+            slab -= self.m if (u == 1).all() else np.outer(u, self.m)
+            yield slab if (self.gain == 1).all() else np.multiply(slab, self.gain, slab)
 
     def inner_products(self) -> Matrix:
         """Of the columns, or of the rows where those are fewer."""
@@ -161,13 +162,30 @@ class CentredSparse:
         return np.asarray(self)[key]
 
 
+def _blocks(parts: list[Any]) -> list[Any]:
+    """Parts are joined no further than speed needs, since joining holds them twice."""
+    sizes = list(map(stored_values, parts))
+    enough, blocks = min(_STORED_FOR_A_COLUMN * parts[0].shape[1], sum(sizes) / _THREADS), []
+    while parts:
+        count = 1 + int(np.searchsorted(np.cumsum(sizes), enough))
+        blocks.append(stacked(parts[:count]).astype(np.float64, copy=False))
+        del parts[:count], sizes[:count]
+    return blocks
+
+
 def _each(work: Callable[..., Any], *lists: Any) -> list[Any]:
     with ThreadPoolExecutor(_THREADS) as pool:
         return list(pool.map(work, *lists))
 
 
+def _with(block: Any, values: Vector) -> Any:
+    return SparseBlock(block).with_values(values).stored
+
+
 def _shifted(block: Any, origin: Vector) -> Any:
     """With `origin` taken from every row."""
     columns, n = np.flatnonzero(origin).astype(block.indices.dtype), block.shape[0]
-    rows = (np.tile(origin[columns], n), np.tile(columns, n), np.arange(n + 1) * len(columns))
+    starts = np.arange(n + 1) * len(columns)
+    starts = starts.astype(columns.dtype) if starts[-1] < 2**31 else starts  # or scipy would widen every index
+    rows = (np.tile(origin[columns], n), np.tile(columns, n), starts)
     return block - type(block)(rows, shape=block.shape)

@@ -75,7 +75,10 @@ class Summary:
         gain = self.count / self.weight
         return replace(self, weight=float(self.count), matrix=self.matrix * (np.sqrt(gain) if self.factored else gain))
 
+    @np.errstate(over="ignore", invalid="ignore")
     def multiplied(self) -> "Summary":
+        if isinstance(self.matrix, CentredSparse) and self.count >= len(self.origin):
+            return replace(self, matrix=self.matrix.inner_products(), factored=False)
         x = np.asarray(self.matrix)
         return replace(self, matrix=x.T @ x, factored=False) if self.factored else self
 
@@ -118,10 +121,10 @@ def summarize(
 
 def summarize_sparse(parts: list[Matrix], weights: Vector | None, center: bool) -> Summary:
     """The stored values stand as the factor. Without `center` they are measured from zero. It empties `parts`."""
-    factor, mean = CentredSparse.of(parts, weights, center)
+    factor, origin = CentredSparse.of(parts, weights, center)
     n, whole = len(factor), weights is None or bool((weights == np.floor(weights)).all())
     weight = float(n if weights is None else weights.sum())
-    return Summary(n, weight, mean, np.zeros_like(mean), factor.squares > 0, cast(Matrix, factor), True, whole)
+    return Summary(n, weight, origin, factor.m, factor.squares > 0, cast(Matrix, factor), True, whole)
 
 
 def _in_one_pass(parts: list[Matrix], row: Vector) -> Summary | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from pca_cli.pca.preparation.step import Cells, M, Step
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.strategy import AFFORDABLE_SIDE, Extent, leading_suits
 from pca_cli.pca.summary import SMALL_TABLE, Summary, summarize, summarize_sparse
+from pca_cli.sparse_block import NARROW, stored_values
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.parallel import WORKERS
 from pca_cli.workflow.counting import RowCounts
@@ -25,6 +26,8 @@ Part = tuple[Matrix, Vector | None]  # rows and their weights
 Form = Literal["comoments", "factor", "rows"]
 
 _HELD_FOR_A_FEATURE = 8  # rows. Up to here, the leading-k solver would rather multiply by them than by their product
+_STRETCH = 16  # batches of a sparse table
+_FULL, _LEAST_MULTIPLIED = 0.1, 2**20  # a share of the cells, and a count of stored values
 _WAY_OUT = "Choose fewer features with --columns or --top."
 
 
@@ -49,8 +52,7 @@ class Summarised:
     counts: RowCounts
 
     def merge(self, other: "Summarised") -> "Summarised":
-        ours, theirs = self.summary, other.summary
-        return Summarised(ours.merge(theirs) if ours and theirs else ours or theirs, self.counts.merge(other.counts))
+        return Summarised(_merged(self.summary, other.summary), self.counts.merge(other.counts))
 
 
 def summarised(scan: Pass, steps: tuple[Step, ...], spec: FitSpec, extent: Extent) -> Summarised:
@@ -68,11 +70,15 @@ def summarised(scan: Pass, steps: tuple[Step, ...], spec: FitSpec, extent: Exten
         return (prepared.rows, prepared.weights), counted, batch.share
 
     if scan.table.sparse:
-        parts = []
-        for part, counted, _ in scan.map(of_batch, scan.batches):
-            found = found.merge(counted)
-            parts += [part] if counted.used else []
-        return Summarised(_sparse_summary(parts, spec) if parts else None, found)
+        parts, summary = list[Part](), None
+        # A stretch at a time, between which BLAS has its threads back.
+        for batch in scan.batches:
+            for part, counted, _ in scan.map(of_batch, chain([batch], islice(scan.batches, _STRETCH))):
+                found = found.merge(counted)
+                parts += [part] if counted.used else []
+            if parts and spec.route != "svd" and (summary or _better_multiplied(parts, p)):
+                summary = _merged(summary, _sparse_summary(parts, spec).multiplied())
+        return Summarised(_sparse_summary(parts, spec) if parts else summary, found)
 
     def groups() -> Iterator[list[Part]]:
         nonlocal found
@@ -129,6 +135,17 @@ def _summary(group: list[Part], form: Form) -> Summary:
     with np.errstate(over="ignore", invalid="ignore"):  # Scatter names the column that overflowed
         rows = [rows for rows, _ in group]
         return summarize(rows, _joined_weights(group), factored=form != "comoments", compress=form == "factor")
+
+
+def _merged(ours: Summary | None, theirs: Summary | None) -> Summary | None:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return ours.merge(theirs) if ours and theirs else ours or theirs
+
+
+def _better_multiplied(parts: list[Part], p: int) -> bool:
+    """Whether sparse rows are so full that their co-moments will be needed anyway, and would take less room."""
+    stored, rows = sum(stored_values(x) for x, _ in parts), sum(len(x) for x, _ in parts)
+    return p <= NARROW and rows >= p and stored > max(_FULL * rows * p, p * p, _LEAST_MULTIPLIED)
 
 
 def _sparse_summary(parts: list[Part], spec: FitSpec) -> Summary:

@@ -16,7 +16,7 @@ from pca_cli.tables.sources.source import CellGrid, Parsed, Positions
 from pca_cli.tables.spec import NONE, ReadSpec
 
 DENSE_UP_TO = 2**20  # cells. So small a table goes the dense way, where every method applies
-_VALUES_IN_PIECE, _ROWS_IN_PIECE = 2**20, 2048
+_VALUES_IN_PIECE, _ROWS_IN_PIECE = 2**19, 2048
 _FOR_A_NAME = 40  # doubles' worth of memory that a column takes, with its name and its figures
 
 
