@@ -226,7 +226,8 @@ def test_the_implicit_matrix_is_the_explicit_one(seed, n, p, center):
     rng = np.random.default_rng(seed)
     x, w, gain = rng.normal(3, 1, (n, p)) * (rng.random((n, p)) < rng.random(p)), rng.uniform(1, 3, n), rng.random(p)
     found, origin = CentredSparse.of([x[:1], x[1:]], w, center)
-    assert origin + found.m == pytest.approx(np.average(x, axis=0, weights=w) * center)
+    mean = origin + found.m
+    assert mean == pytest.approx(np.average(x, axis=0, weights=w) * center)
     found, dense, v, u = found * gain, (x - mean) * np.sqrt(w)[:, None] * gain, rng.random((p, 2)), rng.random((2, n))
     pairs = [(found @ v, dense @ v), (u @ found, u @ dense), (np.asarray(found), dense), (np.asarray(found.T), dense.T)]
     pairs += [(found.squares, (dense**2).sum(axis=0)), (found.row_squares(), (dense**2).sum(axis=1))]

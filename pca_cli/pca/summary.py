@@ -13,7 +13,7 @@ from pca_cli.pca.centred_sparse import CentredSparse
 # Up to this many cells are summed in one fixed order, so that how a file was saved changes not even the last bit.
 SMALL_TABLE = 2**15
 _SLAB_CELLS = 2**16  # half a megabyte, which stays in a core's own cache between centring and multiplying
-_SLAB_ROWS = 2048  # at least, or adding up the p × p products would cost more than making them
+_SLAB_ROWS = 2048  # or 3p if that is fewer. With less, adding up the p × p products would cost more than making them
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +152,7 @@ def _in_one_pass(parts: list[Matrix], row: Vector) -> Summary | None:
 def centred_slabs(parts: list[Matrix], origin: Vector) -> Iterator[tuple[int, Matrix]]:
     """Each slab's first row within its part, and its rows less `origin`. One buffer holds them all in turn."""
     p, by_column = len(origin), parts[0].strides[0] < parts[0].strides[1]
-    height = min(max(_SLAB_CELLS // p, min(_SLAB_ROWS, 32 * _SLAB_CELLS // p), 1), max(map(len, parts)))
+    height = min(max(_SLAB_CELLS // p, min(3 * p, _SLAB_ROWS, 32 * _SLAB_CELLS // p), 1), max(map(len, parts)))
     buffer = np.empty((height, p), order="F" if by_column else "C")
     # numpy pays for each row that it starts on, so short rows are subtracted from as one long one.
     repeated = origin if by_column or height * p > _SLAB_CELLS else np.tile(origin, (height, 1))
