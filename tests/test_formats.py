@@ -23,9 +23,11 @@ import pytest
 import scipy.sparse
 import xlsxwriter
 from reading import X, batches_of, read, rows_of, stop
+from sklearn.decomposition import PCA
 from support import shell, write
 
 from pca_cli.errors import DataError
+from pca_cli.tables.sources import arrow
 
 TEXT = ("a,b,c\n" + rows_of(X)).encode()
 FRAME = pl.DataFrame(X, list("abc"))
@@ -231,3 +233,16 @@ class TestParquet:
         plain = {"write_page_checksum": True, "compression": "none", "use_dictionary": False}
         data = written(lambda file: pq.write_table(FRAME.to_arrow(), file, **plain))
         assert "checksum" in stop(data.replace(X[5:7, 0].tobytes(), (X[5:7, 0] + 1).tobytes()))
+
+
+@pytest.mark.parametrize("group_size", [100, 1700])
+def test_parquet_of_many_columns_is_read_a_band_at_a_time(cli, monkeypatch, group_size):
+    monkeypatch.setattr("pca_cli.tables.sources.arrow._PAGES_AT_ONCE", 0.005 if group_size == 100 else 0.05)
+    x = np.random.default_rng(0).normal(size=(2500, 11))
+    frame = pd.DataFrame(x, columns=["a", "a.b", *"cdefghijk"]).assign(kind=pd.Categorical(["u", "v"] * 1250))
+    frame.to_parquet("t.parquet", row_group_size=group_size)
+    assert len(arrow._bands(pq.ParquetFile("t.parquet"))) > 1
+    cli("transform", "t.parquet", "-o", "z.csv")
+    found = pd.read_csv("z.csv")
+    assert found["kind"].tolist() == frame["kind"].tolist()
+    assert abs(found[["PC1", "PC2"]].to_numpy()) == pytest.approx(abs(PCA(2).fit_transform(x)))

@@ -1,8 +1,11 @@
 """Parquet and Arrow files, a page at a time through pyarrow. polars decodes whole row groups, which can be huge."""
 
+import math
+import tempfile
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -15,6 +18,10 @@ from pca_cli.tables.sources.source import SAMPLE_ROWS
 from pca_cli.tables.sources.streams import Stream
 from pca_cli.tables.spec import Mark
 
+_PAGES_AT_ONCE = 64  # of about a megabyte, each held both packed and unpacked
+
+_WORTH_KEEPING = 800 * MB  # of numbers. More would go to a temporary file, which is no faster than decoding again
+
 
 class _ArrowSource(FrameSource):
     ordered = True
@@ -26,8 +33,11 @@ class _ArrowSource(FrameSource):
         with self._reading() as reader:
             schema, rows = self._outline(reader)
             self._partition = {key: value for key, value in partition.items() if key not in schema.names}
-            head = self._frame(next(self._tables(reader, SAMPLE_ROWS), None) or schema.empty_table())
+            self._has_foreign = any(map(_foreign, schema.types))
+            self._positions = list(map(str, range(len(schema) + len(self._partition))))
+            head = self._frame(next(self._first_tables(reader), None) or schema.empty_table())
         super().__init__(head, [*schema.names, *self._partition], rows, stream.name, decimal)
+        self.costly = rows is not None and 8 * rows * self.width < _WORTH_KEEPING
         index, categories = _declared(schema)
         self.index = self._places(index)
         self.categories += self._places([*categories, *range(len(schema), head.width)])
@@ -41,6 +51,9 @@ class _ArrowSource(FrameSource):
 
     @abstractmethod
     def _tables(self, reader: Any, rows: int) -> Iterator[Any]: ...
+
+    def _first_tables(self, reader: Any) -> Iterator[Any]:
+        return self._tables(reader, SAMPLE_ROWS)
 
     @contextmanager
     def _reading(self) -> Iterator[Any]:
@@ -59,11 +72,13 @@ class _ArrowSource(FrameSource):
         self._stream.check_unchanged()
 
     def _frame(self, table: Any) -> pl.DataFrame:
-        columns = [
-            *map(_for_polars, table.columns),
-            *(pa.repeat(value, len(table)) for value in self._partition.values()),
-        ]
-        return pl.DataFrame(pa.table(columns, names=list(map(str, range(len(columns))))))
+        if self._has_foreign or self._partition:
+            columns = [
+                *map(_for_polars, table.columns),
+                *(pa.repeat(value, len(table)) for value in self._partition.values()),
+            ]
+            table = pa.table(columns, names=self._positions)
+        return pl.DataFrame(table.rename_columns(self._positions))
 
     def facts(self) -> dict[str, str]:
         return {"format": self._format}
@@ -87,7 +102,46 @@ class ParquetFile(_ArrowSource):
         return reader.schema_arrow, reader.metadata.num_rows
 
     def _tables(self, reader: Any, rows: int) -> Iterator[Any]:
-        yield from reader.iter_batches(rows)
+        if not (bands := _bands(reader)):
+            yield from reader.iter_batches(rows)
+        for group in range(reader.num_row_groups if bands else 0):
+            yield from _side_by_side(reader.iter_batches(rows, [group], band) for band in bands)
+
+    def _first_tables(self, reader: Any) -> Iterator[Any]:
+        if not (bands := _bands(reader)):
+            return super()._first_tables(reader)
+        return _side_by_side(islice(reader.iter_batches(SAMPLE_ROWS, columns=band), 1) for band in bands)
+
+
+def _bands(reader: Any) -> list[list[str]]:
+    """The columns to decode together, where a page of each at once would be too much. They can only be named."""
+    about, names = reader.metadata, reader.schema_arrow.names
+    largest = max((about.row_group(i).total_byte_size for i in range(about.num_row_groups)), default=0)
+    count = math.ceil(min(len(names), largest / MB) / _PAGES_AT_ONCE)
+    if count < 2 or not about.num_columns == len(names) == len(set(names)):
+        return []
+    width = math.ceil(len(names) / count)
+    return [names[start : start + width] for start in range(0, len(names), width)]
+
+
+def _side_by_side(bands: Iterator[Iterator[Any]]) -> Iterator[Any]:
+    """Each band's batches go to a temporary file in turn, and come back joined."""
+    with tempfile.TemporaryFile() as file:
+        places: dict[int, list[tuple[int, int]]] = {}
+        for band in bands:
+            for number, batch in enumerate(band):
+                sink = pa.BufferOutputStream()
+                with pa.ipc.new_stream(sink, batch.schema) as writer:
+                    writer.write(batch)
+                places.setdefault(number, []).append((file.tell(), file.write(sink.getvalue())))
+
+        def read(start: int, size: int) -> Any:
+            file.seek(start)
+            return pa.ipc.open_stream(file.read(size)).read_next_batch()
+
+        for parts in places.values():
+            columns = [column for part in parts for column in read(*part).columns]
+            yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
 
 
 class ArrowFile(_ArrowSource):

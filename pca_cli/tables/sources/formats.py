@@ -84,9 +84,9 @@ def _hdf5(stream: Stream, request: Request) -> Source:
 
 
 def _gzip(file: IO[bytes]) -> Any:
-    import gzip
+    from isal.igzip import IGzipFile  # three times as fast as zlib
 
-    return gzip.GzipFile(fileobj=file)
+    return IGzipFile(fileobj=file)  # type: ignore[no-untyped-call]
 
 
 def _bz2(file: IO[bytes]) -> Any:

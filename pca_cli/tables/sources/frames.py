@@ -82,7 +82,7 @@ class FrameSource(Source):
             if not np.array_equal(self._item[numeric], np.arange(values.shape[1])):
                 values = values[:, self._item[numeric]]
             values = values if values.dtype == np.float32 else values.astype(np.float64, copy=False)
-        elif not self._lengths and len(numeric) and set((chosen := frame[:, numeric]).dtypes) in _ALL_FLOATS:
+        elif not self._lengths and len(numeric) and set((chosen := _at(frame, numeric)).dtypes) in _ALL_FLOATS:
             values = chosen.to_numpy()
         else:
             values = np.empty((len(lines), len(numeric)), order="F")
@@ -151,6 +151,10 @@ class PolarsFrame(FrameSource):
 
     def facts(self) -> dict[str, str]:
         return {"format": "data frame"}
+
+
+def _at(frame: pl.DataFrame, positions: Positions) -> pl.DataFrame:
+    return frame if np.array_equal(positions, np.arange(frame.width)) else frame[:, positions]
 
 
 def _length(column: pl.Series) -> int:

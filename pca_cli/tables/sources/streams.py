@@ -175,6 +175,9 @@ class Unpacked(Stream):
         import zipfile
         import zlib
 
+        from isal.igzip_lib import IsalError
+
+        damage: Any = (EOFError, OSError, zlib.error, IsalError, lzma.LZMAError, zipfile.BadZipFile)
         inflated = 0
         with self._packed.open() as raw:
             try:
@@ -183,7 +186,7 @@ class Unpacked(Stream):
                         self.position, size, inflated = raw.tell(), CHUNK, inflated + len(chunk)
                         self._check_inflation(inflated)
                         yield chunk
-            except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            except damage as error:
                 if getattr(error, "errno", None):  # the system's fault, and not the file's
                     raise
                 raise DataError(
