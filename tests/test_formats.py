@@ -23,7 +23,6 @@ import pytest
 import scipy.sparse
 import xlsxwriter
 from reading import X, batches_of, read, rows_of, stop
-from sklearn.decomposition import PCA
 from support import shell, write
 
 from pca_cli.errors import DataError
@@ -236,13 +235,12 @@ class TestParquet:
 
 
 @pytest.mark.parametrize("group_size", [100, 1700])
-def test_parquet_of_many_columns_is_read_a_band_at_a_time(cli, monkeypatch, group_size):
+def test_parquet_of_many_columns_is_read_a_band_at_a_time(monkeypatch, group_size):
     monkeypatch.setattr("pca_cli.tables.sources.arrow._PAGES_AT_ONCE", 0.005 if group_size == 100 else 0.05)
     x = np.random.default_rng(0).normal(size=(2500, 11))
     frame = pd.DataFrame(x, columns=["a", "a.b", *"cdefghijk"]).assign(kind=pd.Categorical(["u", "v"] * 1250))
     frame.to_parquet("t.parquet", row_group_size=group_size)
     assert len(arrow._bands(pq.ParquetFile("t.parquet"))) > 1
-    cli("transform", "t.parquet", "-o", "z.csv")
-    found = pd.read_csv("z.csv")
-    assert found["kind"].tolist() == frame["kind"].tolist()
-    assert abs(found[["PC1", "PC2"]].to_numpy()) == pytest.approx(abs(PCA(2).fit_transform(x)))
+    _, batches = batches_of(["t.parquet"])
+    assert np.array_equal(np.concatenate([batch.values for batch in batches]), x)
+    assert [kind for batch in batches for kind in batch.column(0)] == frame["kind"].tolist()

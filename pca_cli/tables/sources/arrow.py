@@ -3,9 +3,8 @@
 import math
 import tempfile
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -35,7 +34,7 @@ class _ArrowSource(FrameSource):
             self._partition = {key: value for key, value in partition.items() if key not in schema.names}
             self._has_foreign = any(map(_foreign, schema.types))
             self._positions = list(map(str, range(len(schema) + len(self._partition))))
-            head = self._frame(next(self._first_tables(reader), None) or schema.empty_table())
+            head = self._frame(self._head_table(reader) or schema.empty_table())
         super().__init__(head, [*schema.names, *self._partition], rows, stream.name, decimal)
         self.costly = rows is not None and 8 * rows * self.width < _WORTH_KEEPING
         index, categories = _declared(schema)
@@ -52,8 +51,8 @@ class _ArrowSource(FrameSource):
     @abstractmethod
     def _tables(self, reader: Any, rows: int) -> Iterator[Any]: ...
 
-    def _first_tables(self, reader: Any) -> Iterator[Any]:
-        return self._tables(reader, SAMPLE_ROWS)
+    def _head_table(self, reader: Any) -> Any:
+        return next(self._tables(reader, SAMPLE_ROWS), None)
 
     @contextmanager
     def _reading(self) -> Iterator[Any]:
@@ -107,10 +106,29 @@ class ParquetFile(_ArrowSource):
         for group in range(reader.num_row_groups if bands else 0):
             yield from _side_by_side(reader.iter_batches(rows, [group], band) for band in bands)
 
-    def _first_tables(self, reader: Any) -> Iterator[Any]:
-        if not (bands := _bands(reader)):
-            return super()._first_tables(reader)
-        return _side_by_side(islice(reader.iter_batches(SAMPLE_ROWS, columns=band), 1) for band in bands)
+    def _head_table(self, reader: Any) -> Any:
+        bands: Sequence[list[str] | None] = _bands(reader)
+        heads = [
+            next(_evenly(reader.iter_batches(SAMPLE_ROWS, columns=band), SAMPLE_ROWS), None) for band in bands or [None]
+        ]
+        return heads[0] and _joined(pa.table, heads)
+
+
+def _joined(kind: Any, parts: Iterable[Any]) -> Any:
+    columns = [column for part in parts for column in part.columns]
+    return kind(columns, names=list(map(str, range(len(columns)))))
+
+
+def _evenly(batches: Iterable[Any], rows: int) -> Iterator[Any]:
+    """So many rows at a time. A file's own batches have any length, and a categorical ends one at each row group."""
+    held = None
+    for batch in batches:
+        held = pa.concat_tables([held, pa.table(batch)]) if held else pa.table(batch)
+        while len(held) >= rows:
+            yield held[:rows]
+            held = held[rows:]
+    if held:
+        yield held
 
 
 def _bands(reader: Any) -> list[list[str]]:
@@ -140,8 +158,7 @@ def _side_by_side(bands: Iterator[Iterator[Any]]) -> Iterator[Any]:
             return pa.ipc.open_stream(file.read(size)).read_next_batch()
 
         for parts in places.values():
-            columns = [column for part in parts for column in read(*part).columns]
-            yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+            yield _joined(pa.record_batch, (read(*part) for part in parts))
 
 
 class ArrowFile(_ArrowSource):
@@ -157,15 +174,13 @@ class ArrowFile(_ArrowSource):
 
     def _tables(self, reader: Any, rows: int) -> Iterator[Any]:
         indexed = hasattr(reader, "get_batch")
-        held = reader.schema.empty_table()
-        for batch in map(reader.get_batch, range(reader.num_record_batches)) if indexed else reader:
-            batch.validate(full=True)  # the format has no checksum, and a wild offset would crash
-            held = pa.concat_tables([held, pa.table(batch)])
-            while len(held) >= rows:
-                yield held[:rows]
-                held = held[rows:]
-        if len(held):
-            yield held
+        batches = map(reader.get_batch, range(reader.num_record_batches)) if indexed else reader
+        return _evenly(map(_validated, batches), rows)
+
+
+def _validated(batch: Any) -> Any:
+    batch.validate(full=True)  # the format has no checksum, and a wild offset would crash
+    return batch
 
 
 def _declared(schema: Any) -> tuple[list[int], list[int]]:
