@@ -1,17 +1,20 @@
 """The parts of a fit that only show on several batches, on weights, or on both routes at once."""
 
 import json
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.decomposition import PCA
 from support import IRIS_VALUES, factors, write_table
 
 import pca_cli
 from pca_cli.pca.column_stats import ColumnStats
 from pca_cli.pca.preparation.filling import Filler
+from pca_cli.pca.routes import set_up
 from pca_cli.pca.spectrum import Spectrum
 
 
@@ -119,3 +122,28 @@ def test_the_note_on_columns_that_rule_the_variance(cli, scales, options, said):
     x = np.random.default_rng(0).normal(size=(200, len(scales))) * scales
     notes = " ".join(cli.json("fit", write_table("t.csv", x), *options.split())["notes"])
     assert said in notes if said else " hold" not in notes
+
+
+def test_iterative_filling_settles_on_the_probabilistic_pca_of_what_it_fills():
+    x = factors(120, 6, 2)
+    gaps = np.random.default_rng(1).random(x.shape) < 0.1
+    pca_cli.fit(np.where(gaps, np.nan, x), k=2, missing="iterative").save("m.json")
+    saved = json.loads(Path("m.json").read_text())["preparation"]["filler"]
+    mean, w = np.array(saved["mean"]), np.array(saved["loadings"])
+    covariance = w.T @ w + saved["noise"] * np.eye(6)
+    for row, gone in zip(x, gaps, strict=True):
+        weights = np.linalg.solve(covariance[~gone][:, ~gone], (row - mean)[~gone])
+        row[gone] = mean[gone] + covariance[gone][:, ~gone] @ weights
+    assert covariance == pytest.approx(PCA(2).fit(x).get_covariance() * 119 / 120, abs=1e-4)
+
+
+@pytest.mark.parametrize(("k", "route"), [(2, "evd"), (8, "svd")])
+def test_a_large_collinear_table_takes_route_two_only_for_the_components_that_need_it(cli, k, route):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(140_000, 8)) * np.geomspace(1, 1e-6, 8) @ np.linalg.qr(rng.normal(size=(8, 8)))[0]
+    np.save("t.npy", x)
+    with mock.patch("pca_cli.pca.strategy.set_up", wraps=set_up) as watched:
+        cli("transform", "t.npy", "-k", k, "-o", "z.npy")
+    assert watched.call_args.args[1] == route
+    expected = PCA(k, svd_solver="full").fit(x).singular_values_ ** 2 / len(x)
+    assert np.load("z.npy").var(axis=0) == pytest.approx(expected, rel=1e-8, abs=0)

@@ -129,7 +129,8 @@ def test_an_inconsistent_or_newer_model_is_named(cli, model, change, said):
 
 
 @pytest.mark.parametrize(
-    "filler", [7, {"mean": 1}, {"mean": None}, {"loadings": [[1]]}, {"least": [[0]]}, {"noise": 0}]
+    "filler",
+    [7, {"mean": 1}, {"mean": None}, {"loadings": [[1]]}, {"least": [[0]]}, {"noise": 0}, {"scale": [1, 1, 0, 1]}],
 )
 def test_a_damaged_filler_is_a_data_error(filler):
     saved = json.loads((RELEASED / "v1-every-step.json").read_text())

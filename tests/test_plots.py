@@ -384,6 +384,13 @@ def test_associations_are_shares_of_each_component(cli, draw):
     assert "--supplementary" in cli.error("plot", "associations", write_table("t.csv", IRIS_VALUES), "-o", "f.svg")
 
 
+def test_carried_codes_that_turn_to_text_far_down_are_groups(draw, small_blocks):
+    table = write_table("t.csv", IRIS_VALUES, site=np.repeat(["2", "1", "x"], 50))
+    axes = draw("associations", table, "--exclude", "site", "--pcs", "1,2,3").axes[0]
+    expected = SCORES.reshape(3, 50, 3).mean(axis=1).var(axis=0) / SCORES.var(axis=0)
+    assert axes.collections[0].get_array().data.ravel() == pytest.approx(expected)
+
+
 def test_numbered_classes_are_groups_unless_named_as_a_supplementary_number(draw):
     codes = np.repeat([2, 0, 1], 50)
     table = write_table("t.csv", np.column_stack([IRIS_VALUES, codes]), [*"abcd", "class"])

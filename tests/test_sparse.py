@@ -294,6 +294,14 @@ def test_what_needs_every_cell_of_a_wide_one_is_refused(cli, never_narrow, optio
     )
 
 
+def test_distances_of_a_wide_one_with_a_large_mean(cli, never_narrow):
+    x = X + 1e7 * (np.arange(60) == 5)
+    peer = decomposition.PCA(2, svd_solver="full").fit(x)
+    q = ((x - peer.inverse_transform(peer.transform(x))) ** 2).sum(axis=1)
+    sparse.save_npz("t.npz", sparse.csr_array(x))
+    assert numbers(cli("outliers", "t.npz", "--format", "csv").out, ["Q"]).ravel() == pytest.approx(q)
+
+
 def test_the_estimator():
     x = sparse.csr_matrix(X.astype(np.float32))
     ours, theirs = PCA(4).fit_transform(x), decomposition.PCA(4).fit_transform(X)

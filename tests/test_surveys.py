@@ -111,6 +111,13 @@ class TestAssociations:
         theirs = stats.f_oneway(*(scores[frame["site"] == level] for level in ("east", "north", "west")))
         assert found["p"] == pytest.approx(theirs.pvalue)
 
+    @pytest.mark.parametrize("rotation", [(), ("--rotate", "promax")])
+    def test_a_supplementary_copy_of_a_feature_has_its_loadings(self, cli, rotation):
+        FRAME[ITEMS].assign(copy=FRAME["q2"]).to_csv("t.csv", index=False)
+        out = cli("loadings", "t.csv", "--supplementary", "copy", "--kind", "scaled", "--format", "csv", *rotation).out
+        found = numbers(out, ["RC1", "RC2"] if rotation else ["PC1", "PC2"])
+        assert found[-1] == pytest.approx(found[1])
+
     def test_columns_of_a_sample_sheet(self, cli):
         named = FRAME.set_axis([f"s{i}" for i in range(80)]).rename_axis("sample")
         named[ITEMS].T.to_csv("t.csv")

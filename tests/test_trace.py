@@ -167,6 +167,12 @@ class TestCheck:
     def test_a_slip_is_named(self, cli, answer, cause):
         assert cause in cli("trace", "--check", answer, status=1).out
 
+    def test_dividing_by_n_under_ddof_1_is_named(self, cli):
+        a = np.cov(IRIS_VALUES.T, ddof=0)
+        j = by_hand(a)[3]
+        answer = f"a44={(j.T @ a @ j)[3, 3]:.6f}"
+        assert "That divides by n," in cli("trace", "--ddof", 1, "--check", answer, status=1).out
+
     def test_an_unreadable_answer_is_bad_usage(self, cli):
         assert "key=number" in cli.error("trace", "--check", "phi=1", status=2)
 
