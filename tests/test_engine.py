@@ -13,6 +13,7 @@ from support import IRIS_VALUES, factors, write_table
 
 import pca_cli
 from pca_cli.pca.column_stats import ColumnStats
+from pca_cli.pca.notes import rulers
 from pca_cli.pca.preparation.filling import Filler
 from pca_cli.pca.routes import set_up
 from pca_cli.pca.spectrum import Spectrum
@@ -147,3 +148,22 @@ def test_a_large_collinear_table_takes_route_two_only_for_the_components_that_ne
     assert watched.call_args.args[1] == route
     expected = PCA(k, svd_solver="full").fit(x).singular_values_ ** 2 / len(x)
     assert np.load("z.npy").var(axis=0) == pytest.approx(expected, rel=1e-8, abs=0)
+
+
+def test_a_gap_in_a_column_that_top_drops_still_costs_its_row():
+    x = IRIS_VALUES.copy()
+    x[:7, 1] = np.nan
+    model = pca_cli.fit(x, top=2)
+    assert model.eigenvalues == pytest.approx(np.linalg.eigvalsh(np.cov(x[7:, [0, 2]].T, ddof=0))[::-1])
+
+
+@pytest.mark.parametrize(
+    ("variances", "named"), [([50, 45, *[0.5] * 10], '"a" and "b" hold 95.0%'), ([50, 30, *[2] * 10], None)]
+)
+def test_columns_rule_only_past_nine_tenths_together(variances, named):
+    assert rulers(np.array(variances), "abcdefghijkl") == named
+
+
+def test_a_constant_column_does_not_change_the_recommendation():
+    x = factors(300, 14, 3)
+    assert pca_cli.choose(np.column_stack([np.ones(300), x])).recommended == 3
