@@ -31,7 +31,7 @@ _LONG_RUN = 1000  # empty rows
 _LONGEST_FOOTER = 200  # lines with something on them
 _SEPARATOR_NAMES = {sep: name for name, sep in SEPARATORS.items()} | {" ": "runs of spaces"}
 # It is text, but its header is a list of declarations.
-_ARFF = re.compile(r"(?i)(?:\s*+%.*+)*+\s*+@relation\s")
+_ARFF = re.compile(r"(?i)(?>(?:\s*+%.*+)*)\s*+@relation\s")
 
 
 class Delimited(Source):

@@ -36,9 +36,10 @@ class Dialect:
     def patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
         """Of a well-quoted record, and of each of its fields."""
         sep, pad = re.escape(self.separator), "" if self.separator == " " else " *+"
-        inner = '[^"]*+(?:""[^"]*+)*+'
+        # Before Python 3.11.5, (…)*+ keeps part of a failed repeat. An atomic group means the same, and works.
+        inner = '[^"]*+(?>(?:""[^"]*+)*)'
         field = f'(?:{pad}"{inner}"{pad}|(?!{pad}")[^{sep}\n]*+)'
-        return re.compile(f"(?:{field}{sep})*+{field}\n"), re.compile(
+        return re.compile(f"(?>(?:{field}{sep})*){field}\n"), re.compile(
             f'(?:{pad}"({inner})"{pad}|([^{sep}\n]*+))[{sep}\n]'
         )
 
