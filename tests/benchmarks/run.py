@@ -138,7 +138,7 @@ def scale(options):
 def parsed_options(description, parser=None):
     parser = parser or argparse.ArgumentParser()
     parser.description = description
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--peers", default=PYTHON, help="the Python that has scanpy and prince")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pcactl-benchmark"))
