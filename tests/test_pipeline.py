@@ -167,10 +167,7 @@ def keep_busy(process):
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupted_write_loses_nothing(streaming, name):
-    number = getattr(signal, name)
-    before = signal.signal(number, signal.SIG_DFL)  # under nohup, the child would inherit deafness
-    process = streaming("-o", write("z.csv", "old"))
-    signal.signal(number, before)
+    process, number = streaming("-o", write("z.csv", "old")), getattr(signal, name)
     keep_busy(process)
     process.send_signal(number)
     assert process.wait(60) == 128 + number
