@@ -7,7 +7,7 @@ import numpy as np
 from pca_cli.jacobi.arrays import Matrix, Vector, ratio
 from pca_cli.pca.model import Model
 from pca_cli.pca.preparation.step import Coded
-from pca_cli.pca.summary import Summary, summarize
+from pca_cli.pca.summary import Summary, merged, summarize
 from pca_cli.wording import natural_order
 
 MOST_GROUPS = 1000
@@ -52,8 +52,8 @@ class ColumnSums:
     def merge(self, other: "ColumnSums") -> "ColumnSums":
         groups = self.groups | {name: self.groups.get(name, 0) + sums for name, sums in other.groups.items()}
         grouped = self.grouped and other.grouped and len(groups) <= MOST_GROUPS
-        pairs = ((self.with_numbers, other.with_numbers), (self.with_groups, other.with_groups))
-        with_numbers, with_groups = (a.merge(b) if a and b else a or b for a, b in pairs)
+        with_numbers = merged(self.with_numbers, other.with_numbers)
+        with_groups = merged(self.with_groups, other.with_groups)
         return ColumnSums(self.numeric and other.numeric, grouped, with_numbers, with_groups, groups if grouped else {})
 
     def association(self, name: str, model: Model) -> Association | None:

@@ -1,6 +1,5 @@
 """X̃ for a sparse table: the stored values, less a rank-one term that is never written out."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -12,11 +11,11 @@ import numpy as np
 from pca_cli import progress
 from pca_cli.errors import DataError
 from pca_cli.jacobi.arrays import Matrix, Vector
-from pca_cli.limits import require_memory
+from pca_cli.limits import cores, require_memory
 from pca_cli.sparse_block import SparseBlock, stacked, stored_values
 
 LARGEST_SIDE = 10_000  # of a dense problem made from a sparse one. Past it, a whole spectrum takes many minutes
-_THREADS = min(os.cpu_count() or 1, 4)  # scipy's products run on one core each
+_THREADS = min(cores(), 4)  # scipy's products run on one core each
 _SLAB_CELLS = 2**21
 _STORED_FOR_A_COLUMN = 100  # in a block. With fewer, adding up the blocks' products costs as much as making them
 

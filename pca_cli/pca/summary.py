@@ -91,6 +91,12 @@ class Summary:
         return replace(self, origin=zero, offset=zero, varies=self.varies | (row != 0), matrix=matrix)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # Scatter names the column that overflowed
+def merged(ours: Summary | None, theirs: Summary | None) -> Summary | None:
+    """None stands for no rows."""
+    return ours.merge(theirs) if ours and theirs else ours or theirs
+
+
 def summarize(
     parts: list[Matrix], weights: Vector | None = None, *, factored: bool = False, compress: bool = True
 ) -> Summary:

@@ -14,7 +14,7 @@ from pca_cli.pca.preparation.sequence import Preparation
 from pca_cli.pca.preparation.step import Cells, M, Step
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.strategy import AFFORDABLE_SIDE, Extent, leading_suits
-from pca_cli.pca.summary import SMALL_TABLE, Summary, summarize, summarize_sparse
+from pca_cli.pca.summary import SMALL_TABLE, Summary, merged, summarize, summarize_sparse
 from pca_cli.sparse_block import NARROW, stored_values
 from pca_cli.tables.batch import Batch
 from pca_cli.tables.parallel import WORKERS
@@ -52,7 +52,7 @@ class Summarised:
     counts: RowCounts
 
     def merge(self, other: "Summarised") -> "Summarised":
-        return Summarised(_merged(self.summary, other.summary), self.counts.merge(other.counts))
+        return Summarised(merged(self.summary, other.summary), self.counts.merge(other.counts))
 
 
 def summarised(scan: Pass, steps: tuple[Step, ...], spec: FitSpec, extent: Extent) -> Summarised:
@@ -77,7 +77,7 @@ def summarised(scan: Pass, steps: tuple[Step, ...], spec: FitSpec, extent: Exten
                 found = found.merge(counted)
                 parts += [part] if counted.used else []
             if parts and spec.route != "svd" and (summary or _better_multiplied(parts, p)):
-                summary = _merged(summary, _sparse_summary(parts, spec).multiplied())
+                summary = merged(summary, _sparse_summary(parts, spec).multiplied())
         return Summarised(_sparse_summary(parts, spec) if parts else summary, found)
 
     def groups() -> Iterator[list[Part]]:
@@ -135,11 +135,6 @@ def _summary(group: list[Part], form: Form) -> Summary:
     with np.errstate(over="ignore", invalid="ignore"):  # Scatter names the column that overflowed
         rows = [rows for rows, _ in group]
         return summarize(rows, _joined_weights(group), factored=form != "comoments", compress=form == "factor")
-
-
-def _merged(ours: Summary | None, theirs: Summary | None) -> Summary | None:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return ours.merge(theirs) if ours and theirs else ours or theirs
 
 
 def _better_multiplied(parts: list[Part], p: int) -> bool:

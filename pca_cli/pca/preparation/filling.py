@@ -15,7 +15,7 @@ from pca_cli.pca.scatter import Levels, Scatter
 from pca_cli.pca.spec import FitSpec
 from pca_cli.pca.spectrum import count_kept
 from pca_cli.pca.strategy import solve_kept
-from pca_cli.pca.summary import Summary, summarize
+from pca_cli.pca.summary import Summary, merged, summarize
 from pca_cli.sparse_block import dense_for
 
 _MOST_ITERATIONS = 1000
@@ -95,7 +95,7 @@ class HeldRows:
         return cls(ColumnStats.of(x, weights), whole, ((x[gappy], own),) if gappy.any() else ())
 
     def merge(self, other: "HeldRows") -> "HeldRows":
-        whole = self.whole.merge(other.whole) if self.whole and other.whole else self.whole or other.whole
+        whole = merged(self.whole, other.whole)
         gappy = self.gappy + other.gappy
         rows = sum(len(x) for x, _ in gappy)
         job = f"--missing iterative on {rows:,} rows with gaps"

@@ -103,7 +103,8 @@ class ParquetFile(_ArrowSource):
     def _tables(self, reader: Any, rows: int) -> Iterator[Any]:
         if not (bands := _bands(reader)):
             yield from reader.iter_batches(rows)
-        for group in range(reader.num_row_groups if bands else 0):
+            return
+        for group in range(reader.num_row_groups):
             yield from _side_by_side(reader.iter_batches(rows, [group], band) for band in bands)
 
     def _head_table(self, reader: Any) -> Any:
